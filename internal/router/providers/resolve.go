@@ -148,7 +148,7 @@ func (p place) pathOf(field router.Field) string {
 
 func (p place) warnOfIgnoredOverrides(route router.Route, findings *v1beta1.Findings) {
 	for _, field := range p.overrides() {
-		if !reads(route, field) {
+		if !reads(route, field) && !refused(findings, p.pathOf(field)) {
 			findings.Warn(p.pathOf(field), "provider %s ignores it; remove it", route.Provider)
 		}
 	}
@@ -158,9 +158,13 @@ func reads(route router.Route, field router.Field) bool {
 	return slices.Contains(route.Router.Features().Fields, field)
 }
 
+func refused(findings *v1beta1.Findings, field string) bool {
+	return slices.ContainsFunc(findings.Errors, func(f v1beta1.Finding) bool { return f.Field == field })
+}
+
 func warnOfIgnoredFields(spec *v1beta1.CanarySpec, routes []router.Route, findings *v1beta1.Findings) {
 	for _, field := range setFields(spec) {
-		if slices.ContainsFunc(routes, func(route router.Route) bool { return reads(route, field) }) {
+		if refused(findings, string(field)) || slices.ContainsFunc(routes, func(route router.Route) bool { return reads(route, field) }) {
 			continue
 		}
 		if len(routes) > 1 {

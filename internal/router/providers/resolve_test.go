@@ -130,6 +130,14 @@ func TestWhatARouterIgnoresIsOnlyAWarning(t *testing.T) {
 	}
 }
 
+func TestARefusedFieldIsNotAlsoCalledIgnored(t *testing.T) {
+	for _, spec := range []string{`provider: contour, service: {routeKind: GRPCRoute}`, `routes: [{provider: contour, routeKind: GRPCRoute}]`} {
+		if _, findings := Resolve(canaryOf(t, spec), settings); len(findings.Errors) != 1 || len(findings.Warnings) > 0 {
+			t.Errorf("%s: got %q, want one error and no warning", spec, findings)
+		}
+	}
+}
+
 // limited is a router with chosen features.
 type limited struct {
 	kubernetes.Router
