@@ -27,6 +27,11 @@ type Case struct {
 	Only []string
 }
 
+// firstStorm is the lowest seed of a storm: a run with events so thick that rare meetings of them are common.
+const firstStorm = 1 << 40
+
+func (c Case) stormy() bool { return c.Seed >= firstStorm }
+
 func (c Case) allows(name string) bool { return c.Only == nil || slices.Contains(c.Only, name) }
 
 // Report is the outcome of a run.
@@ -83,6 +88,7 @@ type run struct {
 
 	// repertoire is the events of this run. Leaving most out lets the others meet more often.
 	repertoire []event
+	stormy     bool
 	// began is when the last rest ended.
 	began time.Duration
 	// budget is how many more may happen before the next rest, and worst is the effect of those that have.
@@ -130,7 +136,7 @@ func play(c Case, traced bool) (report Report) {
 
 func newRun(c Case, s *scenario, report *Report) *run {
 	d := newDice(c.Seed, "run")
-	r := &run{world: newWorld(appNamespace, appName, &s.spec), dice: d, report: report, previous: s.manifest}
+	r := &run{world: newWorld(appNamespace, appName, &s.spec), dice: d, stormy: c.stormy(), report: report, previous: s.manifest}
 	s.shape(r.world, d)
 	r.witness = &witness{r: r}
 	r.user = user{w: r.world, scenario: s, onSpec: r.witness.specified}
@@ -192,6 +198,9 @@ func (r *run) protected() bool {
 
 // episode does something, lets up to so many events happen, and waits for rest.
 func (r *run) episode(budget int, begin func()) {
+	if r.stormy {
+		budget *= 3
+	}
 	r.began, r.budget, r.worst, r.hurt = r.now, budget, harmless, bySide[bool]{}
 	r.overtaken, r.oldCanaries = false, false
 	begin()
@@ -219,7 +228,11 @@ func (r *run) settle() {
 
 // provoke ties events to Sluice's writes, so that they fall where things happen.
 func (r *run) provoke(change write) {
-	if r.budget == 0 || !change.bySluice() || !r.percent(30) {
+	chance := 30
+	if r.stormy {
+		chance = 70
+	}
+	if r.budget == 0 || !change.bySluice() || !r.percent(chance) {
 		return
 	}
 	r.budget--

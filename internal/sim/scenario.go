@@ -134,6 +134,10 @@ func drawScenario(c Case) (s *scenario, drawn []string) {
 		s.size = 1
 	}
 	for _, o := range options {
+		// A storm has more of the options that refine a scenario, which are those after its steps.
+		if c.stormy() && slices.Contains(drawn, "steps") {
+			o.percent = min(2*o.percent, max(o.percent, 50))
+		}
 		if d := newDice(c.Seed, o.name); c.allows(o.name) && (o.fits == nil || o.fits(s)) && d.percent(o.percent) {
 			o.apply(s, d)
 			drawn = append(drawn, o.name)
