@@ -67,12 +67,12 @@ func (d *decision) promoting() {
 	if ended {
 		return
 	}
-	if !d.targetHoldsCandidate() || d.Canary.Endpoints == 0 {
-		d.withdrawGently()
-	} else if d.Primary.Revision != d.status.Release.Revision.ID && d.needsShield() && !d.state.Traffic.Cover {
-		// Its pods came back before the template could be written.
+	if d.lacksCover() {
 		d.enter(v1beta1.StageCovering)
 		return
+	}
+	if !d.targetHoldsCandidate() || d.Canary.Endpoints == 0 {
+		d.withdrawGently()
 	}
 	stuck := d.Primary.Stuck && d.Primary.Revision == d.status.Release.Revision.ID
 	if !d.block(ReasonPrimaryNotReady, d.primaryMessage(unready)) && !stuck {
@@ -87,13 +87,24 @@ func (d *decision) promoting() {
 	d.conclude(v1beta1.PhaseFailed)
 }
 
+// lacksCover reports whether the primary is still to be recreated, and the canary no longer serves in its place.
+func (d *decision) lacksCover() bool {
+	if d.Primary.Revision == d.status.Release.Revision.ID || !d.needsShield() {
+		return false
+	}
+	covered := d.state.Traffic.Cover && d.targetHoldsCandidate() && d.Canary.Endpoints > 0 && d.drained("the primary's")
+	// A write that timed out may have reached the primary all the same.
+	d.out.Confirm = d.out.Confirm || !covered
+	return !covered
+}
+
 // stranded lets the canary serve until the primary recovers, or something else is asked for.
 func (d *decision) stranded() {
 	unready, ended := d.watchPromotion()
 	switch {
 	case ended:
 		return
-	case !d.targetHoldsCandidate():
+	case !d.targetHoldsCandidate() || d.lacksCover():
 		// The primary goes back to the last revision that ran on it.
 		d.fail(ReasonPromotionFailed, "%s", d.status.Release.Failure.Message)
 		return

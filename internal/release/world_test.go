@@ -37,6 +37,8 @@ type world struct {
 	counts *judge.Counts
 	// broken names the images whose pods never get ready.
 	broken map[string]bool
+	// locked refuses writes of the primary's template.
+	locked bool
 
 	results map[string]release.Result
 	called  []string
@@ -155,7 +157,7 @@ func (w *world) act(out release.Output) {
 	if split := w.status.State.Traffic.Split; want.Routed && (len(w.splits) == 0 || w.splits[len(w.splits)-1].Split != split) {
 		w.splits = append(w.splits, timedSplit{split, w.now})
 	}
-	if want.Managed && primary.Revision != want.Primary {
+	if want.Managed && primary.Revision != want.Primary && !w.locked {
 		if primary.Disruptive && primary.Endpoints > 0 && !w.status.State.Traffic.Cover {
 			w.t.Errorf("the primary was recreated on %s with nothing to cover for it", want.Primary)
 		}
