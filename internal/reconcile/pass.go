@@ -83,7 +83,7 @@ func (p *pass) observe() {
 		seen.Target = release.Target{}
 	}
 	if !s.sound && s.workload != nil && (seen.Leaving || release.HandingBack(p.status)) {
-		s.sound, s.routing = true, p.render(s, p.status)
+		p.lookToLeave(s)
 	}
 	seen.Route = s.routing.observation(s)
 	seen.Action = object.Annotation(p.canary, v1beta1.ActionAnnotation)

@@ -98,6 +98,13 @@ func (p *pass) lookAtWorkload(s *scene, observe kinds.Observer) {
 	s.findings.Add(findings)
 }
 
+// lookToLeave makes do with an invalid spec. A hand-back needs no analysis, and must find the routes that lead to the primary.
+func (p *pass) lookToLeave(s *scene) {
+	plain := object.With(object.With(s.fields, nil, "canaryAnalysis"), object.Map{"iterations": int64(1)}, "analysis")
+	s.sound, s.routes = true, p.look(s.id, plain).routes
+	s.routing = p.render(s, p.status)
+}
+
 // choose picks the spec to act on: the one that is written or, where that cannot take effect, the last one accepted.
 func (p *pass) choose() {
 	fields := object.MapAt(p.canary.Object, "spec")

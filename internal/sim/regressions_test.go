@@ -256,6 +256,11 @@ var regressions = map[string]Case{
 		"post-rollout hook", "gate deadlines", "compare", "the leader freezes before a write, and another takes over",
 		"the Canary is deleted",
 	}},
+	"a hand-back with an invalid analysis finds the route": {2116933526189, []string{
+		"DaemonSet", "steps", "stepwise return", "config", "route status", "pre-rollout hook", "a crash", "skipAnalysis is set",
+		"a new revision", "new pods are slow", "an operator asks to pause", "the spec is made invalid", "a crash after a write",
+		"the Canary is deleted", "two leaders",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
