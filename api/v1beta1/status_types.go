@@ -1,6 +1,11 @@
 package v1beta1
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Phase is the coarse state of a Canary, as Flagger names it.
 //
@@ -136,7 +141,21 @@ func (s *CanaryStatus) Revisions() (primary, canary string) {
 	if s.State.Stage == StagePromoting || s.State.Stage == StageStranded {
 		primary = canary
 	}
-	return primary, canary
+	return primary, cmp.Or(s.earlierHolder(), canary)
+}
+
+// earlierHolder is the revision that earned a share which is kept into a later release, for want of a primary to take it.
+func (s *CanaryStatus) earlierHolder() string {
+	earned := func(r *Release) bool { return r.ExposedAt != nil || r.Skipped }
+	if s.State.Traffic.Weight == 0 || s.Release == nil || earned(s.Release) {
+		return ""
+	}
+	for _, past := range slices.Backward(s.History) {
+		if past.Number > 0 && earned(&past) {
+			return past.Revision.ID
+		}
+	}
+	return ""
 }
 
 // Strategy is the way in which a release exposes the canary.
