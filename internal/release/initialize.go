@@ -47,7 +47,9 @@ func (d *decision) creating() {
 	}
 	// The first revision may never start. One that replaces it serves unjudged anyway.
 	replaced := d.Target.Exists && d.Target.Unsure == "" && !d.targetHolds(d.status.Promoted)
-	if unready != "" && replaced && (!d.Primary.Exists || d.Canary.Unready == "" || d.state.Blocked.Overdue) {
+	// A primary that an earlier Canary left may be serving the route.
+	starts := d.Primary.Endpoints > 0 || d.Primary.Updated
+	if unready != "" && replaced && (!d.Primary.Exists || !starts && d.Canary.Unready == "" || d.state.Blocked.Overdue) {
 		d.status.Promoted = d.state.Seen
 		d.progressed()
 		unready = "its revision is being replaced"
