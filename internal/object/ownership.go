@@ -43,6 +43,12 @@ func recordOf(o *Object) record {
 	return r
 }
 
+// WrittenBefore reports whether Sluice last wrote an object for an earlier sequence than this.
+func WrittenBefore(o *Object, sequence int64) bool {
+	r := recordOf(o)
+	return r.Canary != "" && r.Sequence < sequence
+}
+
 // Owner is the Canary that an object is written for.
 type Owner struct {
 	Namespace, Name string

@@ -24,7 +24,8 @@ type routing struct {
 	// forgets says that a listed object was not found, and leaves the list.
 	forgets bool
 	// split is the one that they were rendered for.
-	split v1beta1.Split
+	split    v1beta1.Split
+	sequence int64
 }
 
 // routed is one routing object.
@@ -37,13 +38,13 @@ type routed struct {
 
 func (p *pass) render(s *scene, status *v1beta1.CanaryStatus) routing {
 	split := status.State.Traffic.Split
-	r := routing{apex: s.workload.Switch(split), split: split}
+	r := routing{apex: s.workload.Switch(split), split: split, sequence: status.State.Traffic.Sequence}
 	traffic := router.TrafficOf(&s.spec().Analysis, status)
 	leaving := release.HandingBack(status)
 	for _, route := range s.routes {
 		var objects []routed
 		findings, missing := p.view.served("spec.provider", func() (findings v1beta1.Findings) {
-			objects, findings = p.renderRoute(s, route, traffic, status.State.Traffic.Sequence)
+			objects, findings = p.renderRoute(s, route, traffic, r.sequence)
 			return findings
 		})
 		unreadable := len(findings.Errors) > 0 && len(objects) > 0 && !missing
@@ -150,7 +151,10 @@ func (r *routing) observation(s *scene) release.Route {
 			seen.ServiceOverwritten = seen.Writer
 		}
 	}
-	for _, o := range r.objects() {
+	objects := r.objects()
+	mayHoldSplit := func(o routed) bool { return o.Next == o.live || !object.WrittenBefore(o.live, r.sequence) }
+	seen.Unsent = len(objects) > 0 && !slices.ContainsFunc(objects, mayHoldSplit)
+	for _, o := range objects {
 		if o.Next == o.live {
 			ack := o.route.Router.Ack(o.live)
 			if ack.Pending {

@@ -104,6 +104,8 @@ type Route struct {
 	Splits bool
 	// Applied says that every object holds the split.
 	Applied bool
+	// Unsent says that none has ever held it.
+	Unsent bool
 	// Reapplied says that those that do not are the user's own version again, which reaches the primary alone.
 	Reapplied bool
 	// Pending says why applied objects are not in force yet.

@@ -7,6 +7,7 @@ import (
 // beginRelease starts a release of the target's revision. It inherits nothing from one that it replaces.
 func (d *decision) beginRelease() {
 	restart := d.in(v1beta1.StageStarting, v1beta1.StageAnalysing, v1beta1.StageCovering)
+	d.dropUnsentStep()
 	d.supersede()
 	d.state.Releases++
 	d.status.Release = &v1beta1.Release{

@@ -28,12 +28,26 @@ func (d *decision) shift(split v1beta1.Split) (moved bool) {
 	if !moved {
 		split.Weight, split.MatchStep, split.Cover, split.Direct = traffic.Weight, traffic.MatchStep, traffic.Cover, traffic.Direct
 	}
-	if split != traffic.Split {
+	d.setSplit(split)
+	return moved
+}
+
+func (d *decision) setSplit(split v1beta1.Split) {
+	if traffic := &d.state.Traffic; split != traffic.Split {
 		*traffic = v1beta1.Traffic{Split: split, Sequence: traffic.Sequence + 1}
 		d.shifted, d.state.Pods.Parking = true, false
 	}
 	d.bakeCookies()
-	return moved
+}
+
+// dropUnsentStep takes back a step that never reached the route, or a primary with no pods would leave it to the next revision.
+func (d *decision) dropUnsentStep() {
+	if !d.in(v1beta1.StageAnalysing) || !d.Route.Unsent || d.shifted {
+		return
+	}
+	if held := d.status.CanaryWeight; held < d.canaryShare() || held == 0 && d.status.Release.Step == 1 {
+		d.setSplit(v1beta1.Split{Weight: held})
+	}
 }
 
 // narrowedTo is the split with a lower weight. A step's match goes on limiting who can reach the canary.

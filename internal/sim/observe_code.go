@@ -18,6 +18,8 @@ type codeObserver struct {
 	left code
 	// exposed is the release that last gave the canary more traffic.
 	exposed *trial
+	// pruned says that someone has deleted the primary since the last rest, which scales it in to nothing.
+	pruned bool
 }
 
 func (o *codeObserver) wrote(change write) {
@@ -29,6 +31,7 @@ func (o *codeObserver) wrote(change write) {
 		o.first = append(o.first, o.seen.holds)
 	}
 	if !change.bySluice() {
+		o.pruned = o.pruned || change.ref == o.app.workloads[primary] && change.after == nil
 		return
 	}
 	if change.status {
@@ -127,7 +130,7 @@ func (o *codeObserver) caughtUp() {
 
 // primaryIsShort reports whether the primary lacks pods to take traffic back: it has none, or was scaled in.
 func (o *codeObserver) primaryIsShort() bool {
-	scaledIn := o.autoscaled() && o.waitsFor("PrimaryNotReady")
+	scaledIn := (o.autoscaled() || o.pruned) && o.waitsFor("PrimaryNotReady")
 	return o.target.endpoints(primary) == 0 || o.beingRecreated() || scaledIn
 }
 
@@ -143,6 +146,7 @@ func (w *world) beingRecreated() bool {
 }
 
 func (o *codeObserver) rested() {
+	o.pruned = false
 	// Where the user runs the pods, a promoted revision that has none cannot be brought back.
 	if !o.protected() || !o.hasPods() && !o.managed() && o.hurt != (bySide[bool]{}) {
 		return

@@ -261,6 +261,34 @@ var regressions = map[string]Case{
 		"a new revision", "new pods are slow", "an operator asks to pause", "the spec is made invalid", "a crash after a write",
 		"the Canary is deleted", "two leaders",
 	}},
+	"a deleted primary takes traffic back as its pods return": {2049184373813, []string{
+		"contour", "steps", "stepwise return", "drain", "ready thresholds", "surge", "own Service", "own route", "route status",
+		"sluggish cluster", "pre-rollout hook", "rollout hook", "confirm-traffic-increase hook", "rollback hook", "gate deadlines",
+		"failureLimit", "a crash before a write", "the rollback hook says yes", "pods die", "the router stalls", "a new revision",
+		"GitOps prunes something of Sluice's", "an operator asks to undo", "GitOps re-applies the route",
+	}},
+	"a kept share stays with the Knative Revision that earned it": {1789385105988, []string{
+		"Knative", "steps", "ready thresholds", "sluggish cluster", "no metric", "confirm-traffic-increase hook", "post-rollout hook",
+		"rollback hook", "gate deadlines", "the edit is taken back", "watches stall", "pods die",
+		"the leader freezes before a write, and another takes over", "the metric provider is down", "a conflict",
+		"writes of the route are refused", "an operator asks to approve",
+	}},
+	"a new Canary does not replace a primary that was left to serve": {1418346869805, []string{
+		"steps", "window", "stepwise return", "drain", "no reserve", "surge", "Recreate", "config", "sluggish cluster",
+		"confirm-rollout hook", "rollout hook", "confirm-traffic-increase hook", "queue", "gate deadlines", "onNoData", "onError",
+		"minRequests", "compare", "the steps are edited", "the Canary is suspended", "a new revision",
+		"GitOps re-applies the replica count", "a write is lost", "no requests come", "writes of the route are refused",
+		"two leaders", "a crash after a write", "an operator asks to promote", "the edit is taken back", "pods die", "a crash",
+		"new pods are slow", "the Canary is deleted", "the spec is made invalid", "watches stall",
+		"a write times out, and arrives later", "the gate before the rollout closes",
+	}},
+	"a step that was never written is not left to the next revision": {1780637925584, []string{
+		"steps", "affinity", "stepwise return", "ready thresholds", "Recreate", "sluggish cluster", "pre-rollout hook",
+		"rollout hook", "queue", "gate deadlines", "warmUp", "failureLimit", "a new revision", "the edit is taken back",
+		"hooks and queries hang", "a write is lost", "the spec is made invalid", "config cannot be read", "a crash after a write",
+		"a crash before a write", "the rollout hook fails", "two leaders", "GitOps prunes something of Sluice's",
+		"the metric provider is down", "an operator asks to approve", "a crash",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
