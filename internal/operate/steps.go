@@ -57,6 +57,9 @@ func steps(canary *v1beta1.Canary, now time.Time) (all []Step, secondsLeft int) 
 	if current != nil && current.Strategy == "" {
 		return []Step{}, 0 // an undo takes no steps
 	}
+	if replanned(canary) {
+		return []Step{}, 0 // the steps that it took are not stored
+	}
 	all = analysisSteps(canary)
 	promotion := len(all)
 	all = append(all, Step{Kind: StepPromote, Label: "promote", State: StepAhead})
@@ -94,6 +97,13 @@ func steps(canary *v1beta1.Canary, now time.Time) (all []Step, secondsLeft int) 
 		}
 	}
 	return all, secondsLeft
+}
+
+// replanned reports whether the strategy was edited after the last release. With no provider named,
+// the controller's own may be one that splits no traffic, and makes every release blue/green.
+func replanned(canary *v1beta1.Canary) bool {
+	last := canary.Status.Release
+	return last != nil && last.Strategy != strategy(canary) && (canary.Spec.Provider != "" || last.Strategy != v1beta1.StrategyBlueGreen)
 }
 
 func analysisSteps(canary *v1beta1.Canary) []Step {

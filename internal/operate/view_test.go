@@ -44,6 +44,8 @@ func TestStepsShowWhereAReleaseStands(t *testing.T) {
 		"failed": {weights, "state: {stage: Idle}, release: {strategy: canary, step: 1, weight: 10, finishedAt: PAST, failure: {}}", "10% failed, 50% skipped, promote skipped; 0"},
 		"watched": {"analysis: {stepWeights: [10], watch: {duration: 1m}}",
 			"state: {stage: Watching, checks: {due: SOON}}, release: {strategy: canary, step: 1, weight: 10}", "10% done, promote done, watch current; 20"},
+		"edited since": {"provider: istio, " + weights,
+			"state: {stage: Idle}, release: {strategy: blue-green, step: 2, weight: 100, finishedAt: PAST}", "; 0"},
 		"promoted": {weights, "state: {stage: Idle}, release: {strategy: canary, step: 2, weight: 50, finishedAt: PAST}", "10% done, 50% done, promote done; 0"},
 	} {
 		view := Describe(canaryOf(t, c.spec, c.status), nil, noon)
