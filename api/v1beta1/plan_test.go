@@ -109,3 +109,13 @@ func TestSlowDefaultsToTheLimitOfRequestDurationUnderAnyPolicy(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAQueryWithAWindowIsWarnedOfItsLength(t *testing.T) {
+	for query, warned := range map[string]bool{"sum(rate(errors[{{ interval }}]))": true, "max(queue_length)": false} {
+		var findings Findings
+		metric := Metric{Name: "m", Query: query, Threshold: 1}
+		if metric.validate(&findings, "metric", time.Second); len(findings.Warnings) > 0 != warned {
+			t.Errorf("%s: got the warnings %v", query, findings.Warnings)
+		}
+	}
+}

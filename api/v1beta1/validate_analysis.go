@@ -159,7 +159,9 @@ func (m *Metric) validate(f *Findings, field string, step time.Duration) {
 	}
 	checkDuration(f, field+".interval", m.Interval)
 	m.validatePolicies(f, field)
-	if window, _ := time.ParseDuration(m.Window()); window > step {
+	// An inline query is PromQL, which has a window only in brackets.
+	windowless := m.TemplateRef == nil && m.Query != "" && !strings.Contains(m.Query, "[")
+	if window, _ := time.ParseDuration(m.Window()); window > step && !windowless {
 		f.Warn(field+".interval", "the window %s is longer than a step of %s, so one bad moment fails several checks", m.Window(), step)
 	}
 	if limits := m.Limits(); limits.Min != nil && limits.Max != nil && *limits.Min > *limits.Max {
