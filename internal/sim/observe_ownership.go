@@ -14,7 +14,7 @@ type ownershipObserver struct {
 	judgeOf
 	// made lists the objects that Sluice created.
 	made []object.Ref
-	// strays are those whose creation was overtaken by the clean-up. A creation has no precondition that could stop it.
+	// strays are those whose creation, or hold, was overtaken by a clean-up that had nothing to write to them.
 	strays []object.Ref
 	// slipped says that the Canary went before a finalizer that the controller was still to write.
 	slipped bool
@@ -38,10 +38,18 @@ func (o *ownershipObserver) wrote(change write) {
 	default:
 		o.mustKeepStrangersMarks(change)
 		o.mustKeepUsersFields(change)
+		if change.ref == o.user.autoscaler() && o.overtaken && o.clearedAway() {
+			o.strays = append(o.strays, change.ref)
+		}
 	}
 	if change.after == nil {
 		o.made = slices.DeleteFunc(o.made, func(ref object.Ref) bool { return ref == change.ref })
 	}
+}
+
+// clearedAway reports whether the Canary has gone with no hand-back, which would have written the autoscaler and so voided a late write.
+func (o *ownershipObserver) clearedAway() bool {
+	return o.api.get(o.app.canary) == nil && o.earlier.State.HandBack.Outcome == v1beta1.HeirNothing
 }
 
 func (o *ownershipObserver) mustKeepStrangersMarks(change write) {

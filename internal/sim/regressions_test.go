@@ -289,6 +289,18 @@ var regressions = map[string]Case{
 		"a crash before a write", "the rollout hook fails", "two leaders", "GitOps prunes something of Sluice's",
 		"the metric provider is down", "an operator asks to approve", "a crash",
 	}},
+	"a frozen leader's hold of a deleted target's autoscaler is a stray": {2129906791999, []string{
+		"steps", "canary header", "ready thresholds", "no reserve", "autoscaler", "Recreate", "config", "route status",
+		"confirm-rollout hook", "pre-rollout hook", "rollout hook", "post-rollout hook", "gate deadlines", "no requests come",
+		"the steps are edited", "the spec is made invalid", "GitOps re-applies the autoscaler", "the load changes",
+		"the target and the Canary are deleted", "a crash before a write", "GitOps re-applies the replica count",
+		"the rollout hook fails", "a write times out, and arrives later", "the post-rollout hook is down",
+		"the gate before the rollout closes", "a crash after a write", "watches stall", "a stranger overwrites the weights",
+		"the Canary is suspended", "a write is lost", "two leaders", "GitOps prunes something of Sluice's", "hooks and queries hang",
+		"skipAnalysis is set", "new pods are slow", "the interval is edited", "an operator asks to undo", "a new revision",
+		"a write succeeds, and times out", "the API server is down", "the leader freezes before a write, and another takes over",
+		"the metric provider is down", "the Canary is deleted", "writes of the route are refused",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
