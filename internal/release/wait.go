@@ -24,6 +24,10 @@ func (d *decision) block(reason, message string) (expired bool) {
 	if blocked.Since == nil {
 		blocked.Since = d.after(0)
 	}
+	if !d.blocked && !blocked.Overdue && !d.Now.Before(d.deadline()) && d.followsAnotherWait(reason) {
+		// The one that was seen to end only now was over in time, for all we know.
+		*blocked = v1beta1.Blocked{Since: d.after(0)}
+	}
 	if stored := d.Status.LastTransitionTime.Time; !blocked.Overdue && d.Untried && d.ownWriteOutstanding() {
 		// Time that passed with no controller to make the write does not count.
 		if !d.Now.Before(d.deadline()) {
@@ -41,6 +45,15 @@ func (d *decision) block(reason, message string) (expired bool) {
 	expired = d.reached(d.deadline())
 	d.out.Confirm = d.out.Confirm || expired && !blocked.Overdue
 	return expired
+}
+
+// followsAnotherWait reports whether the stored status waits for something else in the cluster, which has come by now.
+func (d *decision) followsAnotherWait(reason string) bool {
+	forCluster := func(reason string) bool {
+		return reason == ReasonCanaryNotReady || reason == ReasonPrimaryNotReady || reason == ReasonRouteNotInForce
+	}
+	was, restarted := d.Status.Waiting, d.Status.State.Pods.Stale && !d.state.Pods.Stale
+	return was != nil && forCluster(was.Reason) && forCluster(reason) && (was.Reason != reason || restarted)
 }
 
 func (d *decision) deadline() time.Time {

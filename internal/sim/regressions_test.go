@@ -301,6 +301,11 @@ var regressions = map[string]Case{
 		"a write succeeds, and times out", "the API server is down", "the leader freezes before a write, and another takes over",
 		"the metric provider is down", "the Canary is deleted", "writes of the route are refused",
 	}},
+	"a wait that is seen to end at the deadline does not fail the next one": {1564598301450, []string{
+		"steps", "mirror", "stepwise return", "drain", "no reserve", "autoscaler", "surge", "Recreate", "config", "own Service",
+		"own route", "route status", "sluggish cluster", "watch", "rollout hook", "confirm-promotion hook", "post-rollout hook",
+		"queue", "gate deadlines", "failureLimit", "compare", "watches stall", "a stranger marks everything",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
