@@ -154,7 +154,12 @@ func (d *decision) nobodyToInherit() bool {
 }
 
 // blockOrLeavePrimary gives up at the deadline. The Canary goes all the same, and the primary stays to serve.
+// One that is gone, and cannot be written again, would serve nobody.
 func (d *decision) blockOrLeavePrimary(reason, message string) {
+	if !d.Primary.Exists && (d.WriteError != "" || d.Untried) {
+		d.blockOrStall(reason, message)
+		return
+	}
 	if !d.block(reason, message) {
 		return
 	}

@@ -306,6 +306,14 @@ var regressions = map[string]Case{
 		"own route", "route status", "sluggish cluster", "watch", "rollout hook", "confirm-promotion hook", "post-rollout hook",
 		"queue", "gate deadlines", "failureLimit", "compare", "watches stall", "a stranger marks everything",
 	}},
+	"a hand-back is not given up to a primary that is gone": {1358010557261, []string{
+		"no router", "steps", "stepwise return", "no reserve", "autoscaler", "surge", "config", "own Service", "sluggish cluster",
+		"rollout hook", "rollback hook", "gate deadlines", "minRequests", "warmUp", "hooks and queries hang",
+		"a write times out, and arrives later", "the interval is edited", "writes of the workloads are refused",
+		"skipAnalysis is set", "the Canary is deleted", "a stranger marks everything", "config cannot be read",
+		"the rollout hook fails", "watches stall", "a crash before a write", "GitOps prunes something of Sluice's",
+		"an operator asks to undo",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
