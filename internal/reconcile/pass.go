@@ -86,6 +86,9 @@ func (p *pass) observe() {
 		p.lookToLeave(s)
 	}
 	seen.Route = s.routing.observation(s)
+	if stage := p.status.State.Stage; stage == "" || stage == v1beta1.StageCreating {
+		seen.Route.NamesPrimary = s.routing.names(s.spec().ServiceName() + "-primary")
+	}
 	seen.Action = object.Annotation(p.canary, v1beta1.ActionAnnotation)
 	seen.Snapshots = p.storedSnapshots()
 	seen.Place = p.place()

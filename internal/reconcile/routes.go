@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/sluice-dev/sluice/api/v1beta1"
 	"github.com/sluice-dev/sluice/internal/object"
@@ -95,6 +96,13 @@ func listing(ref object.Ref, provider string) v1beta1.ManagedObject {
 }
 
 func (r *routing) objects() []routed { return slices.Concat(r.routes...) }
+
+// names reports whether the spec of some live object has a Service's name in it, which is how every router refers to one.
+func (r *routing) names(service string) bool {
+	return slices.ContainsFunc(r.objects(), func(o routed) bool {
+		return o.exists() && strings.Contains(object.JSON(o.live.Object["spec"]), service)
+	})
+}
 
 // findRetired takes only objects that bear this Canary's mark, so an edited status cannot point it at others.
 func (p *pass) findRetired(s *scene, r *routing) {

@@ -15,7 +15,7 @@ func HandingBack(status *v1beta1.CanaryStatus) bool { return handingBack(status.
 
 // beginHandBack ends whatever is under way.
 func (d *decision) beginHandBack() {
-	untouched := d.in("", v1beta1.StageCreating)
+	untouched := d.in("") || d.in(v1beta1.StageCreating) && !d.leftToServe()
 	if release := d.status.Release; release != nil {
 		d.cutShort(release)
 	}

@@ -47,9 +47,7 @@ func (d *decision) creating() {
 	}
 	// The first revision may never start. One that replaces it serves unjudged anyway.
 	replaced := d.Target.Exists && d.Target.Unsure == "" && !d.targetHolds(d.status.Promoted)
-	// A primary that an earlier Canary left may be serving the route.
-	starts := d.Primary.Endpoints > 0 || d.Primary.Updated
-	if unready != "" && replaced && (!d.Primary.Exists || !starts && d.Canary.Unready == "" || d.state.Blocked.Overdue) {
+	if unready != "" && replaced && (!d.Primary.Exists || d.Canary.Unready == "" && !d.leftToServe() || d.state.Blocked.Overdue) {
 		d.status.Promoted = d.state.Seen
 		d.progressed()
 		unready = "its revision is being replaced"
@@ -58,6 +56,9 @@ func (d *decision) creating() {
 		d.blockOrStall(ReasonPrimaryNotReady, d.primaryMessage(unready))
 	}
 }
+
+// leftToServe reports whether the first primary has traffic already, as an earlier Canary left it and its route.
+func (d *decision) leftToServe() bool { return d.Route.NamesPrimary && d.Primary.Exists }
 
 // switching waits until the application's Service and route lead to the primary.
 func (d *decision) switching() {

@@ -118,6 +118,8 @@ type Route struct {
 	Overwritten, ServiceOverwritten *Writer
 	// Switched says that the application's Service selects the primary.
 	Switched bool
+	// NamesPrimary says that some route may lead there, as one that an earlier Canary left does. It is set only while the primary is created.
+	NamesPrimary bool
 	// UsersService says that the user wrote that Service.
 	UsersService bool
 	// Retiring says that objects of an earlier spec still exist.

@@ -314,6 +314,15 @@ var regressions = map[string]Case{
 		"the rollout hook fails", "watches stall", "a crash before a write", "GitOps prunes something of Sluice's",
 		"an operator asks to undo",
 	}},
+	"a hand-back that is given up repairs the Service a last time": {2049620119317, []string{
+		"steps", "stepwise return", "drain", "surge", "config", "own Service", "sluggish cluster", "no metric", "rollout hook",
+		"confirm-promotion hook", "post-rollout hook", "rollback hook", "gate deadlines", "hooks and queries hang",
+		"the gate before promotion closes", "the rollback hook says yes", "two leaders", "a crash", "config cannot be read",
+		"a stranger overwrites the weights", "a conflict", "a crash before a write", "writes of the workloads are refused",
+		"a stranger marks everything", "the Canary is deleted", "the Canary is suspended", "a write is lost", "pods die",
+		"the rollout hook fails", "GitOps re-applies the Service", "the metric provider is down", "the interval is edited",
+		"the post-rollout hook is down", "a write succeeds, and times out", "a crash after a write", "watches stall",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {

@@ -54,3 +54,12 @@ func Dispose(owner object.Owner, live *object.Object, stays bool, heir *object.O
 	}
 	return nil
 }
+
+// DisposeWithPrimary is [Dispose] for an object that only a primary needs. A target that
+// takes over also ends one that an earlier Canary left, and this one has not claimed yet.
+func DisposeWithPrimary(owner object.Owner, live *object.Object, heir v1beta1.Heir, target *object.Object) *object.Object {
+	if heir == v1beta1.HeirTarget && owner.Origin(live) == object.Made && !object.Deleting(live) {
+		return nil
+	}
+	return Dispose(owner, live, heir == v1beta1.HeirPrimary, target)
+}

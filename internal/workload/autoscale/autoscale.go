@@ -189,7 +189,7 @@ func (s *Scalers) retire(live *object.Object) *object.Object {
 }
 
 // Leave lets go of the source, and removes the primary's autoscaler unless the primary stays.
-func (s *Scalers) Leave(primaryStays bool, target *object.Object) object.Changes {
+func (s *Scalers) Leave(heir v1beta1.Heir, target *object.Object) object.Changes {
 	var changes object.Changes
 	for _, live := range append(slices.Clone(s.retired), s.source) {
 		if live != nil {
@@ -197,9 +197,9 @@ func (s *Scalers) Leave(primaryStays bool, target *object.Object) object.Changes
 		}
 	}
 	next := s.primary
-	if primaryStays && s.source != nil && next != nil && object.Claimant(next) != "" {
+	if heir == v1beta1.HeirPrimary && s.source != nil && next != nil && object.Claimant(next) != "" {
 		next = s.renderPrimary(release.Want{})
 	}
-	changes.Add(s.primary, workload.Dispose(s.in.Owner, next, primaryStays, target))
+	changes.Add(s.primary, workload.DisposeWithPrimary(s.in.Owner, next, heir, target))
 	return changes
 }

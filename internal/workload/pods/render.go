@@ -130,15 +130,14 @@ func uses(template object.Map) map[config.Key]bool {
 }
 
 func (p *pair) Leave(heir v1beta1.Heir) object.Changes {
-	primaryStays := heir == v1beta1.HeirPrimary
 	changes := p.services.Leave(heir, p.target)
 	if p.Owner.Origin(p.primary) != object.Rival {
-		changes = append(changes, p.scalers.Leave(primaryStays, p.target)...)
+		changes = append(changes, p.scalers.Leave(heir, p.target)...)
 	}
-	changes.Add(p.primary, workload.Dispose(p.Owner, p.primary, primaryStays, p.target))
+	changes.Add(p.primary, workload.DisposeWithPrimary(p.Owner, p.primary, heir, p.target))
 
 	used := uses(p.kind.template(p.target))
-	if primaryStays {
+	if heir == v1beta1.HeirPrimary {
 		maps.Copy(used, uses(p.kind.template(p.primary)))
 	}
 	for _, live := range p.copies() {

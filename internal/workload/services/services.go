@@ -171,20 +171,30 @@ func (s *Set) Leave(heir v1beta1.Heir, target *object.Object) object.Changes {
 	var changes object.Changes
 	for _, svc := range []*service{s.apex, s.primary, s.canary} {
 		switch {
+		case svc.original == nil && svc == s.apex:
+			changes.Add(svc.live, workload.Dispose(s.in.Owner, s.left(svc, heir), heir != v1beta1.HeirNothing, target))
 		case svc.original == nil:
-			stays := heir == v1beta1.HeirPrimary || heir == v1beta1.HeirTarget && svc == s.apex
-			changes.Add(svc.live, workload.Dispose(s.in.Owner, svc.live, stays, target))
+			changes.Add(svc.live, workload.DisposeWithPrimary(s.in.Owner, svc.live, heir, target))
 		case heir == v1beta1.HeirTarget && object.Disclaimed(svc.live):
 			// An earlier Canary left it with the primary, which goes now.
 			changes.Add(svc.live, svc.original.restore(s.merge(svc, svc.original.Selector).Next))
 		case object.Claimant(svc.live) == "":
 		case heir == v1beta1.HeirPrimary:
-			changes.Add(svc.live, object.Disclaim(svc.live))
+			changes.Add(svc.live, object.Disclaim(s.left(svc, heir)))
 		default:
 			changes.Add(svc.live, svc.original.restore(svc.live))
 		}
 	}
 	return changes
+}
+
+// left is a Service as it is left. One that should lead to a primary that stays is repaired a last time, as nobody would later.
+func (s *Set) left(svc *service, heir v1beta1.Heir) *object.Object {
+	split := s.in.Status.State.Traffic.Split
+	if svc != s.apex || heir != v1beta1.HeirPrimary || split.Cover || split.Direct || object.Claimant(svc.live) == "" {
+		return svc.live
+	}
+	return s.Switch(split).Next
 }
 
 // Endpoints names the ready pods behind each side's Service.

@@ -81,7 +81,7 @@ func (t *trio) record(needed []string) object.Changes {
 func (t *trio) Leave(heir v1beta1.Heir) object.Changes {
 	var changes object.Changes
 	for _, live := range []*object.Object{t.canary, t.primary} {
-		changes.Add(live, workload.Dispose(t.Owner, live, heir == v1beta1.HeirPrimary, t.target))
+		changes.Add(live, workload.DisposeWithPrimary(t.Owner, live, heir, t.target))
 	}
 	if t.seen.Target.Restored {
 		changes.Add(t.target, object.Annotate(t.target, workload.RestoredKey, ""))
