@@ -99,7 +99,7 @@ type Outcome struct {
 func (e *Engine) Reconcile(ctx context.Context, request Request) Outcome {
 	p := e.plan(ctx, request, false)
 	if p.view.failure == nil && (p.needsLiveLook() || p.targetMovedOn(ctx)) {
-		if p = e.plan(ctx, request, true); p.view.failure == nil && p.configChanged() {
+		if p = e.plan(ctx, request, true); p.view.failure == nil && p.configDisputed() {
 			// Even a live look takes config from the cache, which may be older than what another leader saw.
 			request.Memory.configs = nil
 			p = e.plan(ctx, request, true)

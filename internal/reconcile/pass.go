@@ -213,11 +213,14 @@ func (p *pass) specRecord() *object.Object {
 	return p.specs(s).New(snapshot.RoleSpec, s.id, s.fields)
 }
 
-// configChanged reports whether the target's config differs from the one that the stored status has seen.
-func (p *pass) configChanged() bool {
+// configDisputed reports whether the stored status has seen another config in the target, or another leader could read none.
+func (p *pass) configDisputed() bool {
 	target := p.observed.Target
 	if p.gone || !target.Exists || target.Unsure != "" {
 		return false
+	}
+	if wait := p.status.Waiting; wait != nil && wait.Reason == release.ReasonConfigUnread && p.statusHash != p.Memory.trusted {
+		return true
 	}
 	seen := p.status.State.Seen
 	return seen != nil && seen.Config != target.Revision.Config

@@ -323,6 +323,11 @@ var regressions = map[string]Case{
 		"the rollout hook fails", "GitOps re-applies the Service", "the metric provider is down", "the interval is edited",
 		"the post-rollout hook is down", "a write succeeds, and times out", "a crash after a write", "watches stall",
 	}},
+	"two leaders agree that config cannot be read": {1429482898067, []string{
+		"no router", "steps", "stepwise return", "drain", "ready thresholds", "no reserve", "no hand-back", "Recreate", "config",
+		"sluggish cluster", "confirm-rollout hook", "pre-rollout hook", "confirm-promotion hook", "post-rollout hook", "queue",
+		"gate deadlines", "onNoData", "config cannot be read", "two leaders", "pods die",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
