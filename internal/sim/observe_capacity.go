@@ -37,6 +37,9 @@ type move struct {
 
 func (o *capacityObserver) wrote(change write) {
 	o.holds, o.edited = o.seen.holds, o.edited || o.holds != o.seen.holds
+	if change.ref == o.app.canary && change.before == nil && !o.seen.is.reached[primary] {
+		o.askedUntil[primary] = 0 // nothing tells a new Canary when someone else took its traffic away
+	}
 	if !change.bySluice() {
 		return
 	}

@@ -328,6 +328,11 @@ var regressions = map[string]Case{
 		"sluggish cluster", "confirm-rollout hook", "pre-rollout hook", "confirm-promotion hook", "post-rollout hook", "queue",
 		"gate deadlines", "onNoData", "config cannot be read", "two leaders", "pods die",
 	}},
+	"a new Canary owes no drain for traffic that the user moved": {1999594191361, []string{
+		"steps", "ready thresholds", "no reserve", "surge", "own Service", "own route", "route status", "sluggish cluster",
+		"no metric", "rollout hook", "rollback hook", "queue", "a new revision", "the edit is taken back", "the router stalls",
+		"pods die", "an operator asks to undo", "the Canary is deleted", "writes of the route are refused",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
