@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -56,4 +57,15 @@ func (e *election) configure(o *manager.Options) {
 	o.LeaderElection, o.LeaderElectionNamespace, o.LeaderElectionID = e.enabled, e.namespace, e.name
 	o.LeaseDuration, o.RenewDeadline, o.RetryPeriod = &e.duration, new(e.duration*2/3), new(min(e.duration*2/15, 2*time.Second))
 	o.LeaderElectionReleaseOnCancel = true
+	o.Logger = o.Logger.WithSink(quietStop{o.Logger.GetSink()})
+}
+
+// quietStop drops the error that the manager logs whenever a replica leaves the election, as each does on SIGTERM.
+// A lease that is lost in earnest is not logged there: the manager returns it.
+type quietStop struct{ logr.LogSink }
+
+func (q quietStop) Error(err error, msg string, keysAndValues ...any) {
+	if err == nil || err.Error() != "leader election lost" {
+		q.LogSink.Error(err, msg, keysAndValues...)
+	}
 }

@@ -82,6 +82,9 @@ func TestALeaderThatIsStoppedHandsOverAtOnce(t *testing.T) {
 	if holder(t, app, "mine") == first {
 		t.Error("the lease was not released")
 	}
+	if log := leader.Log(); strings.Contains(log, "leader election lost") {
+		t.Errorf("a clean stop was logged as an error:\n%s", log)
+	}
 	if calls := checks.AwaitCalls(2); calls[0].Key() != calls[1].Key() {
 		t.Error("the call that was cut short came again under another key")
 	}
