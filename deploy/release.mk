@@ -11,8 +11,9 @@ image: PLATFORMS ?= linux/amd64 linux/arm64
 image:
 	$(PACK) image --version '$(VERSION)' --platforms '$(PLATFORMS)' --apt-sources '$(APT_SOURCES)' $(IMAGES)
 
+# With no VERSION given, it pushes the one that was built last.
 push:
-	@$(PACK) push --registry '$(REGISTRY)' $(IMAGES)
+	@$(PACK) push --registry '$(REGISTRY)' --version '$(if $(filter file,$(origin VERSION)),,$(VERSION))' $(IMAGES)
 
 dist: PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 dist:

@@ -74,9 +74,10 @@ func distCommand(release *pack.Release) *cobra.Command {
 func pushCommand(release *pack.Release) *cobra.Command {
 	command := &cobra.Command{Use: "push NAME...", Short: "Push built images, and print their names", Args: cobra.MinimumNArgs(1)}
 	registry := command.Flags().String("registry", "", "Registry and path, such as registry.example.com/team")
+	version := command.Flags().String("version", "", "Version that the images must have (default the one that was built)")
 	command.RunE = func(c *cobra.Command, names []string) error {
 		for _, name := range names {
-			pushed, err := pack.Push(c.Context(), release.Out, name, *registry)
+			pushed, err := pack.Push(c.Context(), release.Out, name, *registry, *version)
 			if err != nil {
 				return err
 			}

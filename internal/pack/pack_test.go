@@ -38,16 +38,20 @@ func TestBadInputIsRefusedBeforeAnyBuild(t *testing.T) {
 	must(t, err)
 	must(t, folder.AppendIndex(index, layout.WithAnnotations(map[string]string{tagAnnotation: r.Version})))
 	platforms := func(list string) error { _, err := ParsePlatforms(list); return err }
-	push := func(image, registry string) error { _, err := Push(ctx, r.Out, image, registry); return err }
+	push := func(image, registry, version string) error {
+		_, err := Push(ctx, r.Out, image, registry, version)
+		return err
+	}
 	for want, err := range map[string]error{
 		`"amd64" is not of the form`: platforms("linux/arm64,amd64"),
 		"at least one platform":      platforms(" "),
 		`"1.2 -X a=b" is not of the`: Release{Version: "1.2 -X a=b"}.Archives(ctx, nil),
 		`no image "flagger"`:         r.Image(ctx, "flagger", ImageOptions{}),
 		"not for darwin/arm64":       r.Image(ctx, Controller, ImageOptions{Platforms: []Platform{{"darwin", "arm64"}}}),
-		"name a registry":            push(Controller, ""),
-		"run make image":             push(LoadTester, "registry.invalid"),
-		`"team" is not of the form`:  push(Controller, "team"),
+		"name a registry":            push(Controller, "", ""),
+		"run make image":             push(LoadTester, "registry.invalid", ""),
+		`"team" is not of the form`:  push(Controller, "team", r.Version),
+		"was built as 1.2.3":         push(Controller, "registry.invalid", "1.2.4"),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got the error %v, want one with %q", err, want)

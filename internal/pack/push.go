@@ -16,13 +16,17 @@ import (
 const tagAnnotation = "org.opencontainers.image.ref.name"
 
 // Push uploads a built image as REGISTRY/IMAGE:VERSION, with the logins of Docker or Podman. It returns that name with the digest.
-func Push(ctx context.Context, out, image, registry string) (string, error) {
+// If want is not empty, the image must have been built as that version.
+func Push(ctx context.Context, out, image, registry, want string) (string, error) {
 	if registry == "" {
 		return "", errors.New("name a registry, as in REGISTRY=registry.example.com/team")
 	}
 	index, version, err := readLayout(Layout(out, image))
 	if err != nil {
 		return "", fmt.Errorf("%s is not built; run make image: %w", image, err)
+	}
+	if want != "" && want != version {
+		return "", fmt.Errorf("%s was built as %s; run make image VERSION=%s", image, version, want)
 	}
 	// Without strictness, a name that lacks a host would go to a public registry.
 	tag, err := name.NewTag(strings.TrimSuffix(registry, "/")+"/"+image+":"+version, name.StrictValidation)
