@@ -18,12 +18,12 @@ const upMessage = `The sandbox is up. Ctrl-C ends it.
 
 To open the dashboard on it, run this in another terminal:
 
-  go run ./cmd/sluice dashboard --kubeconfig %[1]s
+  %[6]s dashboard --kubeconfig %[1]s
 `
 
 func upCommand() *cobra.Command {
 	opts := sandbox.FullStack()
-	opts.Expose = true
+	opts.Expose, opts.BuildSluice = true, true
 	cmd := &cobra.Command{
 		Use:   "up [-- CONTROLLER FLAGS]",
 		Short: "Keep a cluster with Sluice, Traefik and Prometheus running until Ctrl-C",
@@ -43,7 +43,7 @@ func upCommand() *cobra.Command {
 			}
 			defer s.Stop()
 			out := s.Outside
-			if _, err := fmt.Fprintf(cmd.OutOrStdout(), upMessage, out.Kubeconfig, s.Kubectl, out.GatewayURL, out.PrometheusURL, s.Dir); err != nil {
+			if _, err := fmt.Fprintf(cmd.OutOrStdout(), upMessage, out.Kubeconfig, s.Kubectl, out.GatewayURL, out.PrometheusURL, s.Dir, s.Sluice); err != nil {
 				return err
 			}
 			<-ctx.Done()
