@@ -99,11 +99,12 @@ type Outcome struct {
 func (e *Engine) Reconcile(ctx context.Context, request Request) Outcome {
 	p := e.plan(ctx, request, false)
 	if p.view.failure == nil && (p.needsLiveLook() || p.targetMovedOn(ctx)) {
-		if p = e.plan(ctx, request, true); p.view.failure == nil && p.configDisputed() {
-			// Even a live look takes config from the cache, which may be older than what another leader saw.
-			request.Memory.configs = nil
-			p = e.plan(ctx, request, true)
-		}
+		p = e.plan(ctx, request, true)
+	}
+	// Even a live look takes config from the cache, which may be older than what the pods or another leader saw.
+	if p.view.failure == nil && (p.view.live && p.configDisputed() || p.configMovedOn()) {
+		request.Memory.configs = nil
+		p = e.plan(ctx, request, true)
 	}
 	switch {
 	case p.view.failure != nil:

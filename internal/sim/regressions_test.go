@@ -333,6 +333,11 @@ var regressions = map[string]Case{
 		"no metric", "rollout hook", "rollback hook", "queue", "a new revision", "the edit is taken back", "the router stalls",
 		"pods die", "an operator asks to undo", "the Canary is deleted", "writes of the route are refused",
 	}},
+	"checks on config that a stalled watch hides promote nothing": {1260019455470, []string{
+		"steps", "mirror", "drain", "config", "own Service", "own route", "sluggish cluster", "watch",
+		"confirm-traffic-increase hook", "confirm-promotion hook", "post-rollout hook", "rollback hook", "gate deadlines", "onError",
+		"warmUp", "the steps are edited", "watches stall", "a new revision",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {

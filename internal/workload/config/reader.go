@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -46,6 +47,7 @@ type Reader struct {
 func (r *Reader) Digest(ref object.Ref) (digest Digest, exists bool, err error) {
 	metadata := r.View.Get(ref)
 	if metadata == nil {
+		r.Used[ref] = remembered{}
 		return Digest{}, false, nil
 	}
 	if strings.HasPrefix(object.Annotation(metadata, OptOut), "disable") {
@@ -65,6 +67,15 @@ func (r *Reader) Digest(ref object.Ref) (digest Digest, exists bool, err error) 
 	digest = digestOf(whole)
 	r.Used[ref] = remembered{version, digest}
 	return digest, true, nil
+}
+
+// Outdated reads all that this pass has used again, and reports whether some of it may have changed.
+func (r *Reader) Outdated() bool {
+	inOrder := slices.SortedFunc(maps.Keys(r.Used), func(a, b object.Ref) int { return strings.Compare(a.String(), b.String()) })
+	return slices.ContainsFunc(inOrder, func(ref object.Ref) bool {
+		whole, err := r.Fetch(ref)
+		return err != nil || object.String(object.Content(whole), "metadata", "resourceVersion") != r.Used[ref].version
+	})
 }
 
 func digestOf(whole *object.Object) Digest {
