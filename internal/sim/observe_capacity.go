@@ -201,10 +201,15 @@ func (o *capacityObserver) stepped() {
 		}
 		name := o.app.services[s].Name
 		o.serves[s] = o.gateway.author == object.Manager && o.gateway.inForce.reached[name]
-		if served.reached[s] && o.worst < damaging && len(o.target.serving(s)) == 0 && o.protected() {
+		if served.reached[s] && o.worst < damaging && len(o.target.serving(s)) == 0 && o.protected() && !o.leftPaused() {
 			o.broken("requests fail: they reach the %s, which has no ready pod", s)
 		}
 	}
+}
+
+// leftPaused reports whether a deletion with no hand-back has left the application down, and no new Canary serves it yet.
+func (o *capacityObserver) leftPaused() bool {
+	return o.in("", v1beta1.StageCreating) && !o.user.spec.HandsBack() && object.Annotation(o.api.get(o.user.autoscaler()), kedaPause) == "0"
 }
 
 func (o *capacityObserver) rested() {

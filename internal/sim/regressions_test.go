@@ -338,6 +338,15 @@ var regressions = map[string]Case{
 		"confirm-traffic-increase hook", "confirm-promotion hook", "post-rollout hook", "rollback hook", "gate deadlines", "onError",
 		"warmUp", "the steps are edited", "watches stall", "a new revision",
 	}},
+	"a pause that was left by choice is not the next Canary's outage": {1647025243973, []string{
+		"steps", "canary header", "stepwise return", "drain", "ready thresholds", "no hand-back", "autoscaler", "own Service",
+		"sluggish cluster", "confirm-rollout hook", "rollout hook", "confirm-traffic-increase hook", "post-rollout hook", "queue",
+		"warmUp", "compare", "a crash before a write", "GitOps re-applies the replica count", "config cannot be read", "pods die",
+		"the Canary is suspended", "the gate before the rollout closes", "a new revision", "GitOps re-applies the autoscaler",
+		"a crash", "the leader freezes before a write, and another takes over", "the edit is taken back", "skipAnalysis is set",
+		"writes of the workloads are refused", "the spec is made invalid", "the steps are edited", "the Canary is deleted",
+		"two leaders", "a stranger marks everything", "the load changes", "the rollout hook fails",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
