@@ -12,6 +12,9 @@ func (d *decision) analysing() {
 	if d.interrupted() {
 		return
 	}
+	if !d.inForce() {
+		d.stopClock(d.routeLostAt())
+	}
 	p := d.plan()
 	if d.putsOffEdit(p) {
 		return
@@ -124,7 +127,7 @@ func (d *decision) expose(p plan) bool {
 	if d.inForce() {
 		d.startClock()
 	} else {
-		d.stopClock(d.routeLostAt())
+		d.stopClock(d.Now)
 	}
 	return d.routeHolds()
 }

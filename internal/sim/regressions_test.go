@@ -347,6 +347,12 @@ var regressions = map[string]Case{
 		"writes of the workloads are refused", "the spec is made invalid", "the steps are edited", "the Canary is deleted",
 		"two leaders", "a stranger marks everything", "the load changes", "the rollout hook fails",
 	}},
+	"a stranger's weights stop the clock though the canary is gone too": {1360311013341, []string{
+		"steps", "window", "mirror", "stepwise return", "drain", "no reserve", "autoscaler", "Recreate", "config", "own Service",
+		"own route", "watch", "confirm-rollout hook", "confirm-promotion hook", "warmUp", "the Canary is suspended",
+		"the steps are edited", "a stranger overwrites the weights", "GitOps re-applies the Service", "an operator asks to retry",
+		"two leaders", "GitOps prunes something of Sluice's", "the target and the Canary are deleted",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
