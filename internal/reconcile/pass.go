@@ -247,7 +247,7 @@ func (p *pass) targetMovedOn(ctx context.Context) bool {
 	return err != nil || live == nil || live.GetUID() != cached.GetUID() || !object.Equal(live.Object["spec"], cached.Object["spec"])
 }
 
-// configMovedOn does the same for the target's config, but only before a promotion, to spare reads of Secrets.
+// configMovedOn does the same for the target's config, but only before the primary gets it, to spare reads of Secrets.
 func (p *pass) configMovedOn() bool {
 	return p.decision.ConfirmTarget && p.decision.Status.State.Stage != v1beta1.StageAnalysing && p.configs.Outdated()
 }

@@ -48,7 +48,7 @@ func (d *decision) creating() {
 	// The first revision may never start. One that replaces it serves unjudged anyway.
 	replaced := d.Target.Exists && d.Target.Unsure == "" && !d.targetHolds(d.status.Promoted)
 	if unready != "" && replaced && (!d.Primary.Exists || d.Canary.Unready == "" && !d.leftToServe() || d.state.Blocked.Overdue) {
-		d.status.Promoted = d.state.Seen
+		d.status.Promoted, d.out.ConfirmTarget = d.state.Seen, true
 		d.progressed()
 		unready = "its revision is being replaced"
 	}

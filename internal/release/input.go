@@ -149,7 +149,7 @@ type Output struct {
 	// Confirm says that the decision rests on something being late or absent, which a cache
 	// cannot prove. It must be taken again on live observations.
 	Confirm bool
-	// ConfirmTarget says that the decision credits the revision with checks on the target's pods. A stalled
+	// ConfirmTarget says that the decision trusts the revision because the target's pods run it. A stalled
 	// watch would hide that those run another by now, so the target must be read live.
 	ConfirmTarget bool
 	// Gone says that the finalizer may go.

@@ -353,6 +353,12 @@ var regressions = map[string]Case{
 		"the steps are edited", "a stranger overwrites the weights", "GitOps re-applies the Service", "an operator asks to retry",
 		"two leaders", "GitOps prunes something of Sluice's", "the target and the Canary are deleted",
 	}},
+	"a first primary gets no mix of a new template and old config": {1291151683847, []string{
+		"no router", "steps", "ready thresholds", "no reserve", "no hand-back", "surge", "config", "own Service",
+		"confirm-rollout hook", "confirm-promotion hook", "gate deadlines", "onError", "a new revision", "watches stall",
+		"the Canary is deleted", "GitOps re-applies the replica count", "the spec is made invalid", "a write is lost", "a conflict",
+		"config cannot be read", "a write times out, and arrives later",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
