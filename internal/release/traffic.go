@@ -62,8 +62,9 @@ func (d *decision) narrowedTo(weight int) v1beta1.Split {
 
 // canaryShare is the percentage of all requests that the split gives the canary. How many a match picks is not known.
 func (d *decision) canaryShare() int {
-	traffic, release := d.state.Traffic, d.status.Release
-	if traffic.MatchStep > 0 || release != nil && release.Strategy == v1beta1.StrategyAB && !traffic.Cover {
+	// Routes follow the spec, whose strategy may have been edited since the analysis ended.
+	traffic := d.state.Traffic
+	if traffic.MatchStep > 0 || d.Route.Splits && d.analysis.Strategy() == v1beta1.StrategyAB && !traffic.Cover {
 		return 0
 	}
 	return traffic.Weight

@@ -359,6 +359,18 @@ var regressions = map[string]Case{
 		"the Canary is deleted", "GitOps re-applies the replica count", "the spec is made invalid", "a write is lost", "a conflict",
 		"config cannot be read", "a write times out, and arrives later",
 	}},
+	"status has the route's weight after an edit of the strategy in a cover": {1105839111004, []string{
+		"steps", "mirror", "stepwise return", "drain", "ready thresholds", "no reserve", "autoscaler", "surge", "Recreate", "config",
+		"route status", "pre-rollout hook", "confirm-traffic-increase hook", "gate deadlines", "onNoData",
+		"a stranger overwrites the weights", "the Canary is suspended", "writes of the workloads are refused",
+		"a write times out, and arrives later", "a new revision", "hooks and queries hang", "an operator asks to abort",
+		"config cannot be read", "a crash", "the interval is edited", "the router stalls", "skipAnalysis is set",
+		"the Canary is deleted", "the API server is down", "the metric provider is down", "the gate before each step closes",
+		"watches stall", "a crash before a write", "a write is lost", "a crash after a write", "the spec is made invalid",
+		"GitOps re-applies the autoscaler", "pods die", "the load changes", "new pods are slow", "an operator asks to promote",
+		"no requests come", "the steps are edited", "an operator asks to retry", "an operator asks to pause",
+		"an operator asks to undo", "the pre-rollout hook fails", "an operator asks to approve",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
