@@ -4,6 +4,9 @@ import (
 	"github.com/sluice-dev/sluice/api/v1beta1"
 )
 
+// UnreadConfig stands in a revision for config that could not be read.
+const UnreadConfig = "unread"
+
 // watchTarget notes the revision that the target holds.
 func (d *decision) watchTarget() {
 	if !d.Target.Exists {
@@ -16,6 +19,9 @@ func (d *decision) watchTarget() {
 		// A config that cannot be read has not changed.
 		revision = *seen
 	}
+	if seen != nil && seen.Config == UnreadConfig && seen.Template == revision.Template && seen.ID != revision.ID {
+		d.complete(seen.ID, revision)
+	}
 	pods := &d.state.Pods
 	// A scale-down that was sent and not seen may land at any time. Only a write of our own voids it.
 	condemned := pods.Parking && !d.Canary.Off && d.Primary.Endpoints > 0
@@ -26,6 +32,17 @@ func (d *decision) watchTarget() {
 	}
 	if d.Target.SelectorLabel != "" {
 		d.state.SelectorLabel = d.Target.SelectorLabel
+	}
+}
+
+// complete gives a revision its name once its config has been read. That is no edit, so it neither starts a release nor undoes an abort.
+func (d *decision) complete(provisional string, revision v1beta1.Revision) {
+	if d.state.Rejected == provisional && d.status.Promoted.ID != revision.ID {
+		d.state.Rejected = revision.ID
+	}
+	if release := d.status.Release; release != nil && release.Revision.ID == provisional && d.in(v1beta1.StagePending) {
+		// Nobody has forced config that nobody had seen.
+		release.Revision, release.Forced = revision, ""
 	}
 }
 

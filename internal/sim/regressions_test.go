@@ -371,6 +371,13 @@ var regressions = map[string]Case{
 		"no requests come", "the steps are edited", "an operator asks to retry", "an operator asks to pause",
 		"an operator asks to undo", "the pre-rollout hook fails", "an operator asks to approve",
 	}},
+	"config that can be read again starts no second release": {1402042433004, []string{
+		"DaemonSet", "steps", "drain", "all nodes at once", "config", "own Service", "own route", "route status", "sluggish cluster",
+		"confirm-rollout hook", "pre-rollout hook", "rollout hook", "confirm-traffic-increase hook", "post-rollout hook",
+		"rollback hook", "gate deadlines", "onNoData", "minRequests", "compare", "the edit is taken back",
+		"an operator asks to approve", "config cannot be read", "a conflict", "an operator asks to promote",
+		"a stranger marks everything", "the spec is made invalid",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/sluice-dev/sluice/internal/object"
+	"github.com/sluice-dev/sluice/internal/release"
 )
 
 // OptOut is the annotation that, with a value such as "disabled", lets both sides share the original.
@@ -123,15 +124,15 @@ func (r *Reader) Track(namespace string, template object.Map) Tracked {
 
 // Hash stands for all of the config. It is empty when there is none.
 func (t Tracked) Hash() string {
-	if len(t.Digests) == 0 && t.Unsure == "" {
+	switch {
+	case t.Unsure != "":
+		return release.UnreadConfig
+	case len(t.Digests) == 0:
 		return ""
 	}
 	hashes := map[Key]string{}
 	for key, digest := range t.Digests {
 		hashes[key] = digest.Hash
-	}
-	if t.Unsure != "" {
-		hashes["incomplete"] = ""
 	}
 	return object.Hash(hashes)
 }
