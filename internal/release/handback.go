@@ -75,6 +75,7 @@ func (d *decision) restoring() {
 	}
 	unready := d.canaryUnready(100)
 	if unready == "" || d.Primary.Endpoints == 0 && !d.Canary.Off {
+		d.out.ConfirmTarget = true
 		d.state.Stage = v1beta1.StageHandingOver // the deadline runs on, in case the target flaps
 		return
 	}
@@ -117,7 +118,9 @@ func (d *decision) handingOver() {
 	if d.nobodyToInherit() {
 		return
 	}
-	if d.Canary.Endpoints == 0 && d.Primary.Endpoints > 0 {
+	// An edit is the user's own affair only once the target has the traffic.
+	edited := !d.fitToInherit() && !(d.state.Traffic.Direct && d.inForce())
+	if edited || d.Canary.Endpoints == 0 && d.Primary.Endpoints > 0 {
 		d.state.Stage = v1beta1.StageRestoring
 		return
 	}

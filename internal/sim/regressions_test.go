@@ -378,6 +378,11 @@ var regressions = map[string]Case{
 		"an operator asks to approve", "config cannot be read", "a conflict", "an operator asks to promote",
 		"a stranger marks everything", "the spec is made invalid",
 	}},
+	"an edit that shows late in a hand-back gets no traffic": {1130563347367, []string{
+		"Knative", "steps", "stepwise return", "drain", "ready thresholds", "sluggish cluster", "watch", "pre-rollout hook",
+		"rollout hook", "confirm-traffic-increase hook", "post-rollout hook", "onNoData", "a conflict", "the Canary is deleted",
+		"a crash before a write", "the spec is made invalid", "a crash", "a new revision",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
