@@ -73,6 +73,9 @@ func (d *decision) promoting() {
 	}
 	if !d.targetHoldsCandidate() || d.Canary.Endpoints == 0 {
 		d.withdrawGently()
+	} else if d.Primary.Disruptive && d.Primary.Endpoints == 0 {
+		// It had no pods to spare. Its new ones get no traffic while an abort could still recreate them.
+		d.shift(cover)
 	}
 	stuck := d.Primary.Stuck && d.Primary.Revision == d.status.Release.Revision.ID
 	if !d.block(ReasonPrimaryNotReady, d.primaryMessage(unready)) && !stuck {

@@ -383,6 +383,15 @@ var regressions = map[string]Case{
 		"rollout hook", "confirm-traffic-increase hook", "post-rollout hook", "onNoData", "a conflict", "the Canary is deleted",
 		"a crash before a write", "the spec is made invalid", "a crash", "a new revision",
 	}},
+	"a Recreate primary that had no pods is covered in its promotion": {1995794608557, []string{
+		"no router", "steps", "drain", "Recreate", "own Service", "pre-rollout hook", "confirm-promotion hook", "post-rollout hook",
+		"rollback hook", "queue", "minRequests", "compare", "a write succeeds, and times out", "two leaders",
+		"the leader freezes before a write, and another takes over", "the spec is made invalid", "hooks and queries hang",
+		"the post-rollout hook is down", "skipAnalysis is set", "writes of the workloads are refused", "an operator asks to undo",
+		"writes of the route are refused", "the rollback hook says yes", "the pre-rollout hook fails", "the interval is edited",
+		"the steps are edited", "an operator asks to approve", "a stranger marks everything", "no requests come", "pods die",
+		"a write is lost", "GitOps prunes something of Sluice's", "a conflict", "config cannot be read",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
