@@ -392,6 +392,12 @@ var regressions = map[string]Case{
 		"the steps are edited", "an operator asks to approve", "a stranger marks everything", "no requests come", "pods die",
 		"a write is lost", "GitOps prunes something of Sluice's", "a conflict", "config cannot be read",
 	}},
+	"a release is about the config that is read at last": {1522071578749, []string{
+		"DaemonSet", "steps", "stepwise return", "no hand-back", "all nodes at once", "config", "own Service", "own route",
+		"route status", "pre-rollout hook", "confirm-traffic-increase hook", "onNoData", "onError", "the pre-rollout hook fails",
+		"an operator asks to retry", "the user edits the route", "GitOps re-applies the Service", "a new revision",
+		"config cannot be read", "an operator asks to undo",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {

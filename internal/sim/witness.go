@@ -152,6 +152,10 @@ func (s *witness) follow(status *v1beta1.CanaryStatus) {
 		s.trials = append(s.trials, &trial{began: s.r.now, codes: slices.Clone(s.codes), specs: slices.Clone(s.specs), passed: map[check][]code{}})
 	}
 	t := s.trial()
+	if t.Number == status.Release.Number && t.Revision.ID != status.Release.Revision.ID {
+		// Its config was read only now. Nothing that passed before can count.
+		t.codes, t.passed = slices.Clone(s.codes), map[check][]code{}
+	}
 	t.Release, t.proven = *status.Release, t.proven || status.Release.Proven != nil && *status.Release.Proven
 }
 
