@@ -72,6 +72,9 @@ func (d *decision) restoring() {
 	d.state.Pods.Park, d.state.Pods.Parking = false, false
 	if d.Canary.Endpoints == 0 {
 		d.shift(v1beta1.Split{})
+	} else if release := d.status.Release; !d.Canary.Updated && release != nil && release.Revision.ID != d.status.Promoted.ID {
+		// The target was put back just now, and the share still reaches the revision that it held.
+		d.withdrawGently()
 	}
 	unready := d.canaryUnready(100)
 	if unready == "" || d.Primary.Endpoints == 0 && !d.Canary.Off {
