@@ -19,8 +19,11 @@ type Place struct {
 func TakesPlace(status *v1beta1.CanaryStatus) bool {
 	switch status.State.Stage {
 	case v1beta1.StageStarting, v1beta1.StageAnalysing, v1beta1.StageCovering, v1beta1.StagePromoting,
-		v1beta1.StageReturning, v1beta1.StageDraining, v1beta1.StageWithdrawing:
+		v1beta1.StageReturning, v1beta1.StageDraining:
 		return status.Release != nil
+	case v1beta1.StageWithdrawing:
+		// One that fails while it waits never had a place, and must pass none on.
+		return status.Release != nil && status.Release.ExposedAt != nil
 	}
 	return false
 }
