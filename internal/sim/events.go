@@ -168,7 +168,16 @@ var receiverEvents = []event{
 	contrary("the rollback hook says yes", v1beta1.HookRollback, decisive),
 	{"the metric provider is down", decisive, nil, func(r *run) { r.metricsDownUntil = r.now + r.while() }},
 	{"no requests come", decisive, when(hasMetric), func(r *run) { r.quietUntil = r.now + r.while() }},
-	{"hooks and queries hang", harmless, nil, func(r *run) { r.receivers.slowUntil = r.now + r.while() }},
+	{"hooks and queries hang", harmless, nil, (*run).hangCalls},
+}
+
+// hangCalls may cost a comparison so much of its progress deadline that the release fails.
+func (r *run) hangCalls() {
+	lasts := r.while()
+	r.receivers.slowUntil = r.now + lasts
+	if spec := &r.user.spec; spec.Analysis.Compare != nil && lasts > deadlineOf(spec)/2 {
+		r.worst = max(r.worst, decisive)
+	}
 }
 
 func contrary(name string, hookType v1beta1.HookType, e effect) event {

@@ -398,6 +398,23 @@ var regressions = map[string]Case{
 		"an operator asks to retry", "the user edits the route", "GitOps re-applies the Service", "a new revision",
 		"config cannot be read", "an operator asks to undo",
 	}},
+	"a hand-back takes the share off a revision that was taken back": {1521341820304, []string{
+		"Service", "contour", "steps", "stepwise return", "drain", "confirm-traffic-increase hook", "onNoData", "warmUp",
+		"reportOnly", "compare", "hooks and queries hang", "a stranger overwrites the weights", "a new revision",
+		"writes of the route are refused", "an operator asks to retry", "the edit is taken back", "the Canary is deleted",
+		"a stranger marks everything", "a write succeeds, and times out", "watches stall", "the gate before each step closes",
+	}},
+	"a release that fails in the queue passes on no place": {1821839931827, []string{
+		"DaemonSet", "steps", "canary header", "stepwise return", "no hand-back", "all nodes at once", "route status", "watch",
+		"rollout hook", "confirm-traffic-increase hook", "confirm-promotion hook", "post-rollout hook", "queue", "reportOnly",
+		"a crash", "the steps are edited", "the gate before each step closes", "a write succeeds, and times out",
+		"hooks and queries hang", "the Canary is suspended", "the router stalls", "the edit is taken back",
+		"an operator asks to pause",
+	}},
+	"counts that hang past the deadline may fail a comparison": {1854003079683, []string{
+		"contour", "steps", "mirror", "stepwise return", "no reserve", "own Service", "confirm-promotion hook", "post-rollout hook",
+		"queue", "onNoData", "minRequests", "compare", "hooks and queries hang", "a write succeeds, and times out",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
