@@ -181,7 +181,7 @@ type Blocked struct {
 	Before int64 `json:"before,omitempty"`
 	// Overdue says that the deadline has passed, and that this was reported.
 	Overdue bool `json:"overdue,omitempty"`
-	// Unwritten says that the route could not be written by then, so its router is still to have its time.
+	// Unwritten says that the route is not written yet, so its router is still to have its time.
 	Unwritten bool `json:"unwritten,omitempty"`
 }
 

@@ -120,10 +120,9 @@ func (d *decision) watchRoute() {
 		return
 	}
 	traffic, route := &d.state.Traffic, d.Route
-	if blocked := &d.state.Blocked; blocked.Unwritten && route.Applied {
-		*blocked = v1beta1.Blocked{}
-	} else if blocked.Overdue && !route.Applied {
-		blocked.Unwritten = true
+	if d.state.Blocked.Unwritten && route.Applied {
+		// The router's time begins only now.
+		d.state.Blocked = v1beta1.Blocked{}
 	}
 	// A router that never answers is not waited for past the deadline. A step then fails, but pods may go.
 	givenUp := d.state.Blocked.Overdue && route.Rejected == "" && !d.in(v1beta1.StageSwitching)

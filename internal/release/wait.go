@@ -77,8 +77,9 @@ func (d *decision) blockOrFail(reason, message string) {
 
 // blockOrStall is for a wait that has no way out. Past the deadline it goes on, and says so once.
 func (d *decision) blockOrStall(reason, message string) {
-	if d.block(reason, message) && !d.state.Blocked.Overdue {
-		d.state.Blocked.Overdue, d.state.Blocked.Unwritten = true, !d.applied()
+	expired, blocked := d.block(reason, message), &d.state.Blocked
+	if blocked.Unwritten = !d.applied(); expired && !blocked.Overdue {
+		blocked.Overdue = true
 		d.warn(ReasonDeadlineExceeded, "%s has made no progress within %s: %s", d.canaryID(), d.Spec.ProgressDeadline(), d.wait.Message)
 	}
 }

@@ -415,6 +415,11 @@ var regressions = map[string]Case{
 		"contour", "steps", "mirror", "stepwise return", "no reserve", "own Service", "confirm-promotion hook", "post-rollout hook",
 		"queue", "onNoData", "minRequests", "compare", "hooks and queries hang", "a write succeeds, and times out",
 	}},
+	"a router has its whole deadline from the write of the route": {1230851298530, []string{
+		"steps", "planned steps", "window", "mirror", "autoscaler", "route status", "sluggish cluster", "no metric", "rollout hook",
+		"confirm-promotion hook", "post-rollout hook", "steps with a match", "gate deadlines", "the router stalls",
+		"writes of the route are refused", "pods die", "watches stall", "two leaders", "the rollout hook fails",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
