@@ -45,6 +45,11 @@ var cover = v1beta1.Split{Weight: 100, Cover: true}
 
 // covering moves all traffic to the canary before a primary is taken down to be recreated.
 func (d *decision) covering() {
+	if d.Primary.Revision == d.status.Release.Revision.ID {
+		// A write that had timed out has arrived after all. Going back would recreate the primary once more.
+		d.enter(v1beta1.StagePromoting)
+		return
+	}
 	if d.interrupted() {
 		return
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice-dev/sluice/api/v1beta1"
 	"github.com/sluice-dev/sluice/internal/object"
+	"github.com/sluice-dev/sluice/internal/workload"
 )
 
 // capacityObserver checks Make before break.
@@ -165,7 +166,7 @@ func (o *capacityObserver) mustHaveDrained(change write, s side) {
 	if !o.managed() && !ptr.Deref(o.seen.spec.RevertOnDeletion, true) {
 		return
 	}
-	if s == primary && o.undoneWithoutStandIn() {
+	if s == primary && (o.undoneWithoutStandIn() || o.promotesLate(change)) {
 		return
 	}
 	if s == canary && o.in(v1beta1.StageRestoring) && o.seen.fewest[primary] == 0 && o.now-o.basedAt >= deadlineOf(o.seen.spec) {
@@ -184,6 +185,14 @@ func (o *capacityObserver) mustHaveDrained(change write, s side) {
 	case o.serves[s] || o.acknowledged() && o.now-o.servedUntil[s] < drain-o.endpoints.lag:
 		o.broken("the write of %s removes the %s's pods %s after the router last sent them traffic", change.ref, s, o.now-o.servedUntil[s])
 	}
+}
+
+// promotesLate reports whether a write is that of a promotion which has been put off or called off since it was sent.
+func (o *capacityObserver) promotesLate(change write) bool {
+	if !o.overtaken || change.after == nil || o.status.Promoted == nil || o.in(v1beta1.StagePromoting, v1beta1.StageStranded) {
+		return false
+	}
+	return object.Annotation(change.after, workload.RevisionKey) != o.status.Promoted.ID
 }
 
 // undoneWithoutStandIn reports whether a promotion is being taken back, and the target may have been unable to serve meanwhile.

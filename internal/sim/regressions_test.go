@@ -420,6 +420,12 @@ var regressions = map[string]Case{
 		"confirm-promotion hook", "post-rollout hook", "steps with a match", "gate deadlines", "the router stalls",
 		"writes of the route are refused", "pods die", "watches stall", "two leaders", "the rollout hook fails",
 	}},
+	"a promotion's write that arrives late is not taken back": {1608465609720, []string{
+		"DaemonSet", "contour", "steps", "planned steps", "mirror", "stepwise return", "ready thresholds", "all nodes at once",
+		"own Service", "sluggish cluster", "no metric", "confirm-rollout hook", "pre-rollout hook", "rollout hook",
+		"confirm-promotion hook", "post-rollout hook", "steps with a match", "a write times out, and arrives later",
+		"a stranger marks everything", "the gate before promotion closes", "GitOps prunes something of Sluice's",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
