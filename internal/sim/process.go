@@ -101,6 +101,12 @@ func (p *process) sleep(delay time.Duration) {
 
 func (p *process) serve(yield func(struct{}) bool) {
 	p.yield = yield
+	defer func() {
+		// A coroutine's panic is raised again in whoever resumed it, without its stack.
+		if cause := recover(); cause != nil {
+			panic(violationOf(cause))
+		}
+	}()
 	for p.pass(); !p.dead && yield(struct{}{}); {
 		p.pass()
 	}

@@ -119,19 +119,23 @@ func play(c Case, traced bool) (report Report) {
 		r.trace = &trace{r: r}
 		r.observers = slices.Insert(r.observers, 0, observer(r.trace))
 	}
-	defer r.close()
 	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case *Violation:
-			report.Violation = cause
-		default:
-			report.Violation = &Violation{NoSilentWait, fmt.Sprintf("panic: %v\n%s", cause, debug.Stack())}
+		if cause := recover(); cause != nil {
+			report.Violation = violationOf(cause)
 		}
 		report.Passes = r.passes
 	}()
+	defer r.close()
 	r.live()
 	return report
+}
+
+// violationOf takes what a run panicked with.
+func violationOf(cause any) *Violation {
+	if violation, is := cause.(*Violation); is {
+		return violation
+	}
+	return &Violation{NoSilentWait, fmt.Sprintf("panic: %v\n%s", cause, debug.Stack())}
 }
 
 func newRun(c Case, s *scenario, report *Report) *run {

@@ -155,8 +155,9 @@ func (w *world) caughtUp() bool {
 	return len(w.processes) > 0 && w.inFlight == 0 && count(w.processes, (*process).caughtUp) == len(w.processes)
 }
 
-// close ends the processes' coroutines.
+// close ends the processes' coroutines. A frozen one still sends its write, which is no part of the run.
 func (w *world) close() {
+	w.observers = nil
 	for _, stop := range w.cleanUp {
 		stop()
 	}
