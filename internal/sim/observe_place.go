@@ -22,8 +22,8 @@ type placeObserver struct {
 	// checked is the last round of checks, and checkedAfter what had been held when it ended.
 	checked      string
 	checkedAfter time.Duration
-	// meddledAt is when someone else changed the weights, if no check has been made since.
-	meddledAt time.Duration
+	// meddledAt is when someone else changed the weights, if no check has been made since, and meddledAfter what had been held by then.
+	meddledAt, meddledAfter time.Duration
 	// edits counts the edits of the target that no release has answered.
 	edits int
 	holds code
@@ -52,11 +52,13 @@ func (o *placeObserver) routeChanged(change write) {
 	switch {
 	case change.bySluice():
 		if o.meddledAt > 0 && o.holding {
-			o.held -= max(0, o.now-o.meddledAt-writerClockSlack)
+			o.stepped()
+			o.held = min(o.held, o.meddledAfter+writerClockSlack)
 		}
 		o.meddledAt = 0
 	case (o.meddledAt > 0 || o.stored().routed != o.seen.is.routed) && change.after != nil:
-		o.meddledAt = o.now
+		o.stepped()
+		o.meddledAt, o.meddledAfter = o.now, o.held
 	}
 }
 

@@ -426,6 +426,13 @@ var regressions = map[string]Case{
 		"confirm-promotion hook", "post-rollout hook", "steps with a match", "a write times out, and arrives later",
 		"a stranger marks everything", "the gate before promotion closes", "GitOps prunes something of Sluice's",
 	}},
+	"a step loses only the time that it had been given": {1347081780429, []string{
+		"Service", "steps", "mirror", "no hand-back", "own route", "route status", "sluggish cluster", "watch", "pre-rollout hook",
+		"rollout hook", "post-rollout hook", "rollback hook", "warmUp", "a write is lost", "a stranger marks everything",
+		"watches stall", "no requests come", "the user edits the route", "the spec is made invalid", "the router stalls", "pods die",
+		"an operator asks to approve", "an operator asks to undo", "an operator asks to retry", "skipAnalysis is set",
+		"GitOps re-applies the route", "the edit is taken back",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
