@@ -210,7 +210,9 @@ func (o *placeObserver) caughtUp() {
 	if stored.routed[canary] != o.status.CanaryWeight && !object.Deleting(o.api.get(o.app.route)) {
 		o.broken("status says weight %d, and the route %d", o.status.CanaryWeight, stored.routed[canary])
 	}
-	if o.in(v1beta1.StageAnalysing) && o.status.Release.Step > 0 && !o.carries(stored) &&
+	// A step that was interrupted is not taken up again by a release that is about to skip it.
+	skipping := o.waitsFor("CallingHooks") && !stored.reached[canary] && o.seen.trial() != nil && o.forced(o.seen.trial())
+	if o.in(v1beta1.StageAnalysing) && o.status.Release.Step > 0 && !o.carries(stored) && !skipping &&
 		!o.waitsFor("CanaryNotReady") && (!o.waitsFor("PrimaryNotReady") || o.target.endpoints(primary) > 0) {
 		o.broken("step %d has weight %d, but the route asks for %+v", o.status.Release.Step, o.status.Release.Weight, stored)
 	}

@@ -433,6 +433,12 @@ var regressions = map[string]Case{
 		"an operator asks to approve", "an operator asks to undo", "an operator asks to retry", "skipAnalysis is set",
 		"GitOps re-applies the route", "the edit is taken back",
 	}},
+	"a step that is about to be skipped is not taken up again": {1287599103301, []string{
+		"steps", "window", "no hand-back", "autoscaler", "surge", "config", "own Service", "route status", "pre-rollout hook",
+		"confirm-promotion hook", "rollback hook", "warmUp", "the pre-rollout hook fails", "a stranger marks everything",
+		"writes of the route are refused", "pods die", "the interval is edited", "a crash after a write", "skipAnalysis is set",
+		"an operator asks to promote",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
