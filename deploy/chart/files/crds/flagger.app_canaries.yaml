@@ -2811,8 +2811,8 @@ spec:
                         format: date-time
                         type: string
                       unwritten:
-                        description: Unwritten says that the route could not be written
-                          by then, so its router is still to have its time.
+                        description: Unwritten says that the route is not written
+                          yet, so its router is still to have its time.
                         type: boolean
                     type: object
                   checks:
