@@ -147,7 +147,7 @@ func (o *capacityObserver) removesPods(change write, s side) bool {
 	case change.before == nil || len(o.target.serving(s)) == 0:
 		return false
 	case change.ref == o.app.services[s]:
-		return change.after == nil && (o.seen.route.reached[change.ref.Name] || o.serves[s])
+		return change.after == nil && (o.seen.route.reached[change.ref.Name] || o.serves[s] && !o.routerSilent())
 	case change.ref == o.user.autoscaler():
 		return s == canary && object.Annotation(change.after, kedaPause) == "0" && object.Annotation(change.before, kedaPause) == ""
 	case change.ref != o.app.workloads[s] || !o.hasPods():
@@ -180,12 +180,15 @@ func (o *capacityObserver) mustHaveDrained(change write, s side) {
 		// They never had any.
 	case left < drain:
 		o.broken("the write of %s removes the %s's pods %s after their traffic was moved; the drain is %s", change.ref, s, left, drain)
-	case o.gateway.acknowledges && o.seen.unanswered, left >= deadlineOf(o.seen.spec):
+	case o.routerSilent(), left >= deadlineOf(o.seen.spec):
 		// The router has not answered, and is not waited for.
 	case o.serves[s] || o.acknowledged() && o.now-o.servedUntil[s] < drain-o.endpoints.lag:
 		o.broken("the write of %s removes the %s's pods %s after the router last sent them traffic", change.ref, s, o.now-o.servedUntil[s])
 	}
 }
+
+// routerSilent reports whether a router that gives a status had given none to the route that Sluice last wrote.
+func (o *capacityObserver) routerSilent() bool { return o.gateway.acknowledges && o.seen.unanswered }
 
 // promotesLate reports whether a write is that of a promotion which has been put off or called off since it was sent.
 func (o *capacityObserver) promotesLate(change write) bool {

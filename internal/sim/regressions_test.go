@@ -439,6 +439,14 @@ var regressions = map[string]Case{
 		"writes of the route are refused", "pods die", "the interval is edited", "a crash after a write", "skipAnalysis is set",
 		"an operator asks to promote",
 	}},
+	"a stalled router is not waited for on a route that it never answered": {2158765080475, []string{
+		"steps", "planned steps", "stepwise return", "drain", "no reserve", "surge", "Recreate", "own Service", "route status",
+		"watch", "rollout hook", "confirm-promotion hook", "post-rollout hook", "rollback hook", "steps with a match",
+		"gate deadlines", "the Canary is deleted", "a write succeeds, and times out", "hooks and queries hang", "a conflict",
+		"the router stalls", "a write is lost", "writes of the workloads are refused", "a stranger overwrites the weights",
+		"GitOps prunes something of Sluice's", "an operator asks to abort", "the Canary is suspended", "the rollback hook says yes",
+		"the rollout hook fails",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
