@@ -67,6 +67,8 @@ type State struct {
 	Releases int64 `json:"releases,omitempty"`
 	// QueuedAt is since when only a place in a queue has kept the release from starting.
 	QueuedAt *metav1.MicroTime `json:"queuedAt,omitempty"`
+	// CalledOffAt is when a promotion last ended before the primary was seen to have its revision.
+	CalledOffAt *metav1.MicroTime `json:"calledOffAt,omitempty"`
 	// +optional
 	Traffic Traffic `json:"traffic,omitzero"`
 	// +optional

@@ -2065,6 +2065,10 @@ func (in *State) DeepCopyInto(out *State) {
 		in, out := &in.QueuedAt, &out.QueuedAt
 		*out = (*in).DeepCopy()
 	}
+	if in.CalledOffAt != nil {
+		in, out := &in.CalledOffAt, &out.CalledOffAt
+		*out = (*in).DeepCopy()
+	}
 	in.Traffic.DeepCopyInto(&out.Traffic)
 	out.Pods = in.Pods
 	in.Checks.DeepCopyInto(&out.Checks)

@@ -133,6 +133,9 @@ func (d *decision) step() {
 // enter moves to a stage, with a new progress deadline and no round scheduled.
 func (d *decision) enter(stage v1beta1.Stage) {
 	d.state.Format = v1beta1.StateFormat
+	if writesPrimary(d.state.Stage) && !writesPrimary(stage) && d.Primary.Revision != d.status.Release.Revision.ID {
+		d.state.CalledOffAt = d.after(0)
+	}
 	if d.state.Stage = stage; stage != v1beta1.StagePending {
 		d.state.QueuedAt = nil
 	}

@@ -66,6 +66,10 @@ func (d *decision) covering() {
 	}
 }
 
+func writesPrimary(stage v1beta1.Stage) bool {
+	return stage == v1beta1.StagePromoting || stage == v1beta1.StageStranded
+}
+
 // promoting waits for the primary to run the judged revision.
 func (d *decision) promoting() {
 	unready, ended := d.watchPromotion()

@@ -69,7 +69,7 @@ func (d *decision) want() Want {
 
 func (d *decision) primaryRevision() string {
 	switch {
-	case d.in(v1beta1.StagePromoting, v1beta1.StageStranded):
+	case writesPrimary(d.state.Stage):
 		return d.status.Release.Revision.ID
 	case handingBack(d.state.Stage) && d.Primary.Exists:
 		// It is about to go, and a rollout would only cost it pods.

@@ -447,6 +447,13 @@ var regressions = map[string]Case{
 		"GitOps prunes something of Sluice's", "an operator asks to abort", "the Canary is suspended", "the rollback hook says yes",
 		"the rollout hook fails",
 	}},
+	"an abort voids a promotion's write that timed out": {1302578996255, []string{
+		"contour", "steps", "mirror", "ready thresholds", "surge", "Recreate", "config", "confirm-traffic-increase hook",
+		"confirm-promotion hook", "rollback hook", "watches stall", "a crash before a write",
+		"the leader freezes before a write, and another takes over", "a write times out, and arrives later", "hooks and queries hang",
+		"no requests come", "the interval is edited", "the target and the Canary are deleted", "GitOps re-applies the replica count",
+		"a conflict", "the gate before each step closes", "an operator asks to abort",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {

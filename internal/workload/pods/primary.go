@@ -45,6 +45,17 @@ func (p *pair) renderPrimary(want release.Want) *object.Object {
 	return next
 }
 
+// calledOffKey is the annotation whose write voids that of a promotion which timed out, and may still arrive.
+const calledOffKey = "sluice.dev/called-off-at"
+
+func fenced(primary *object.Object, status *v1beta1.CanaryStatus) *object.Object {
+	at := status.State.CalledOffAt
+	if at == nil || primary == nil || object.Deleting(primary) {
+		return primary
+	}
+	return object.Annotate(primary, calledOffKey, at.UTC().Format(time.RFC3339Nano))
+}
+
 // claimedPrimary counts the labels and annotations that Flagger copied from the target as Sluice's own.
 func (p *pair) claimedPrimary() *object.Object {
 	if p.seen.Target.Inherited == nil || object.Deleting(p.primary) {

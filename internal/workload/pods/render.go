@@ -17,7 +17,7 @@ func (p *pair) Render(want release.Want, status *v1beta1.CanaryStatus) []object.
 		return nil
 	}
 	var primary, target object.Changes
-	primary.Add(p.primary, p.renderPrimary(want))
+	primary.Add(p.primary, fenced(p.renderPrimary(want), status))
 	if p.target != nil {
 		// The autoscaler first, or it would undo the size.
 		target = p.scalers.RenderSource(want)

@@ -2815,6 +2815,11 @@ spec:
                           yet, so its router is still to have its time.
                         type: boolean
                     type: object
+                  calledOffAt:
+                    description: CalledOffAt is when a promotion last ended before
+                      the primary was seen to have its revision.
+                    format: date-time
+                    type: string
                   checks:
                     description: Checks is the schedule of hooks and metric queries.
                     properties:
