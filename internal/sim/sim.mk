@@ -1,10 +1,14 @@
 DURATION ?= 20m
 
-.PHONY: soak mutants replay
+.PHONY: soak storm mutants replay
 
 # Fresh seeds, for DURATION.
 soak:
 	go test ./internal/sim -run '^TestSoak$$' -count=1 -v -timeout 0 -soak $(DURATION)
+
+# The same with storms, which find rare faults sooner.
+storm:
+	go test ./internal/sim -run '^TestSoak$$' -count=1 -v -timeout 0 -soak $(DURATION) -storms
 
 # Breaks the production code once for each guarantee, and fails unless the simulator notices.
 mutants:

@@ -18,6 +18,7 @@ import (
 var (
 	seedFlag  = flag.Uint64("seed", 0, "replay this seed, and print its whole trace")
 	soakFlag  = flag.Duration("soak", 0, "run fresh seeds for this long")
+	stormFlag = flag.Bool("storms", false, "soak with the seeds of storms")
 	fromFlag  = flag.Uint64("from", 1, "the first of the fixed seeds")
 	seedsFlag = flag.Uint64("seeds", fixedSeeds, "the number of fixed seeds to run")
 	linesFlag = flag.Int("lines", 40, "the lines of trace to print for a violation")
@@ -138,8 +139,11 @@ func TestSoak(t *testing.T) {
 	if *soakFlag == 0 {
 		t.Skip("run by make soak")
 	}
-	end := time.Now().Add(*soakFlag)
-	sweep(func() (uint64, bool) { return rand.Uint64N(1 << 40), time.Now().Before(end) }).check(t)
+	first, end := uint64(0), time.Now().Add(*soakFlag)
+	if *stormFlag {
+		first = firstStorm
+	}
+	sweep(func() (uint64, bool) { return first + rand.Uint64N(firstStorm), time.Now().Before(end) }).check(t)
 }
 
 func TestReplay(t *testing.T) {
