@@ -14,7 +14,7 @@ type ownershipObserver struct {
 	judgeOf
 	// made lists the objects that Sluice created.
 	made []object.Ref
-	// strays are those whose creation, or hold, was overtaken by a clean-up that had nothing to write to them.
+	// strays are those whose creation, claim or hold was overtaken by a clean-up that had nothing to write to them.
 	strays []object.Ref
 	// slipped says that the Canary went before a finalizer that the controller was still to write.
 	slipped bool
@@ -38,7 +38,8 @@ func (o *ownershipObserver) wrote(change write) {
 	default:
 		o.mustKeepStrangersMarks(change)
 		o.mustKeepUsersFields(change)
-		if change.ref == o.user.autoscaler() && o.overtaken && o.clearedAway() {
+		reclaimed := object.Bequeathed(change.before) && !object.Bequeathed(change.after) && o.api.get(o.app.canary) == nil
+		if o.overtaken && (reclaimed || change.ref == o.user.autoscaler() && o.clearedAway()) {
 			o.strays = append(o.strays, change.ref)
 		}
 	}

@@ -454,6 +454,12 @@ var regressions = map[string]Case{
 		"no requests come", "the interval is edited", "the target and the Canary are deleted", "GitOps re-applies the replica count",
 		"a conflict", "the gate before each step closes", "an operator asks to abort",
 	}},
+	"a frozen leader's claim of an inherited copy is a stray": {1995811712851, []string{
+		"steps", "window", "autoscaler", "surge", "config", "own Service", "route status", "pre-rollout hook", "rollout hook",
+		"confirm-traffic-increase hook", "gate deadlines", "onNoData", "a new revision", "skipAnalysis is set",
+		"the Canary is deleted", "GitOps re-applies the autoscaler", "a stranger marks everything",
+		"the leader freezes before a write, and another takes over", "a conflict", "config cannot be read", "new pods are slow",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
