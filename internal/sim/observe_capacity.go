@@ -30,10 +30,11 @@ type capacityObserver struct {
 	serves                  bySide[bool]
 }
 
-// move is an initialization, a release or a hand-back.
+// move is an initialization, a release, its taking back, or a hand-back.
 type move struct {
 	canary  string
 	release int64
+	revoked bool
 }
 
 func (o *capacityObserver) wrote(change write) {
@@ -77,7 +78,7 @@ func (o *capacityObserver) takeBase(change write) {
 	case o.handingBack():
 		now.release = -1
 	case o.status.Release != nil:
-		now.release = o.status.Release.Number
+		now.release, now.revoked = o.status.Release.Number, o.status.Release.ReturnedTo != nil
 	default:
 		from = canary
 	}

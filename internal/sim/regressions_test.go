@@ -460,6 +460,12 @@ var regressions = map[string]Case{
 		"the Canary is deleted", "GitOps re-applies the autoscaler", "a stranger marks everything",
 		"the leader freezes before a write, and another takes over", "a conflict", "config cannot be read", "new pods are slow",
 	}},
+	"a promotion is taken back at the size that it gave the primary": {2135448564091, []string{
+		"steps", "planned steps", "mirror", "stepwise return", "no hand-back", "Recreate", "sluggish cluster", "watch",
+		"rollout hook", "confirm-promotion hook", "post-rollout hook", "rollback hook", "queue", "onNoData", "a write is lost",
+		"the gate before promotion closes", "GitOps re-applies the replica count", "the interval is edited",
+		"an operator asks to promote", "two leaders", "an operator asks to approve",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
