@@ -122,7 +122,7 @@ func (d *decision) handingOver() {
 		return
 	}
 	// An edit is the user's own affair only once the target has the traffic.
-	edited := !d.fitToInherit() && !(d.state.Traffic.Direct && d.inForce())
+	edited := !d.fitToInherit() && (!d.state.Traffic.Direct || !d.inForce())
 	if edited || d.Canary.Endpoints == 0 && d.Primary.Endpoints > 0 {
 		d.state.Stage = v1beta1.StageRestoring
 		return
