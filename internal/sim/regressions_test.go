@@ -466,6 +466,13 @@ var regressions = map[string]Case{
 		"the gate before promotion closes", "GitOps re-applies the replica count", "the interval is edited",
 		"an operator asks to promote", "two leaders", "an operator asks to approve",
 	}},
+	"a stalled watch starts no fight with an autoscaler": {1525029094175, []string{
+		"steps", "drain", "autoscaler", "Recreate", "config", "route status", "sluggish cluster", "no metric", "pre-rollout hook",
+		"post-rollout hook", "rollback hook", "gate deadlines", "watches stall", "writes of the route are refused",
+		"the metric provider is down", "the steps are edited", "the interval is edited", "an operator asks to promote-full",
+		"the Canary is suspended", "an operator asks to retry", "the pre-rollout hook fails", "GitOps re-applies the autoscaler",
+		"an operator asks to approve", "an operator asks to undo",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
