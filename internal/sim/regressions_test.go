@@ -473,6 +473,18 @@ var regressions = map[string]Case{
 		"the Canary is suspended", "an operator asks to retry", "the pre-rollout hook fails", "GitOps re-applies the autoscaler",
 		"an operator asks to approve", "an operator asks to undo",
 	}},
+	"a retry is about the Revision that Knative has made": {1929571057050, []string{
+		"Knative", "steps", "drain", "pre-rollout hook", "confirm-traffic-increase hook", "queue", "gate deadlines", "onError",
+		"compare", "config cannot be read", "the metric provider is down",
+		"the leader freezes before a write, and another takes over", "an operator asks to promote", "the edit is taken back",
+		"an operator asks to pause", "a write is lost", "an operator asks to undo", "a crash before a write", "no requests come",
+		"an operator asks to retry", "a stranger marks everything", "watches stall", "an operator asks to promote-full",
+		"the Canary is suspended", "hooks and queries hang", "a crash after a write", "GitOps prunes something of Sluice's",
+		"an operator asks to approve", "a write succeeds, and times out", "the interval is edited", "skipAnalysis is set",
+		"the router stalls", "the API server is down", "the pre-rollout hook fails", "a write times out, and arrives later",
+		"writes of the route are refused", "a new revision", "a crash", "pods die", "an operator asks to abort",
+		"writes of the workloads are refused", "the steps are edited", "the gate before each step closes", "the spec is made invalid",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {

@@ -149,7 +149,7 @@ func (s *witness) follow(status *v1beta1.CanaryStatus) {
 	}
 	if t := s.trial(); t == nil || t.Number != status.Release.Number {
 		s.r.report.Releases++
-		s.trials = append(s.trials, &trial{began: s.r.now, codes: slices.Clone(s.codes), specs: slices.Clone(s.specs), passed: map[check][]code{}})
+		s.trials = append(s.trials, &trial{began: s.r.now, codes: s.releasable(), specs: slices.Clone(s.specs), passed: map[check][]code{}})
 	}
 	t := s.trial()
 	if t.Number == status.Release.Number && t.Revision.ID != status.Release.Revision.ID {
@@ -157,6 +157,15 @@ func (s *witness) follow(status *v1beta1.CanaryStatus) {
 		t.codes, t.passed = slices.Clone(s.codes), map[check][]code{}
 	}
 	t.Release, t.proven = *status.Release, t.proven || status.Release.Proven != nil && *status.Release.Proven
+}
+
+// releasable lists the code that a release which begins now can be about. Knative's latest Revision may lag behind its template.
+func (s *witness) releasable() []code {
+	codes := slices.Clone(s.codes)
+	if knative, is := s.r.target.(*knativeTarget); is && knative.template != nil {
+		return including(codes, s.r.codeOf(knative.template))
+	}
+	return codes
 }
 
 func (s *witness) answered(a answer) {
