@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,6 +15,9 @@ import (
 
 // quietConflicts is how many passes in a row may lose a race for an object before status says so.
 const quietConflicts = 10
+
+// frozenPass is a time from a decision to its last write that must not count against the progress deadline.
+const frozenPass = 20 * time.Second
 
 // errStale says that the Canary changed under a pass.
 var errStale = errors.New("the Canary has changed")
@@ -142,7 +146,10 @@ func (p *pass) outcome(failure *failedWrite) Outcome {
 		p.remember(failure)
 		outcome = retry(failure)
 	}
-	memory.tried = true
+	memory.tried, memory.late = true, 0
+	if took := p.Now().Sub(p.now); failure == nil && len(p.changes) > 0 && took > frozenPass {
+		memory.late = took
+	}
 
 	outcome.Retry = outcome.Retry || p.view.fetchFailed
 	outcome.Canary = p.scene.canary

@@ -57,6 +57,8 @@ type Memory struct {
 	trusted string
 	// tried says that it has acted on that status.
 	tried bool
+	// late is how long it was frozen while it did.
+	late time.Duration
 	// failed is the object that could not be written, and failure says why.
 	failed    object.Ref
 	failure   string

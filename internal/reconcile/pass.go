@@ -94,6 +94,7 @@ func (p *pass) observe() {
 	seen.Place = p.place()
 	seen.Flagger = p.observeFlagger()
 	seen.Untried, seen.WriteError = !p.Memory.tried || p.Memory.trusted != p.statusHash, p.Memory.failure
+	seen.Late = p.Memory.late
 	if state := &p.status.State; state.Stage == v1beta1.StageLeaving {
 		seen.Left = len(p.leave(&s.routing, state.HandBack.Outcome)) == 0
 	}

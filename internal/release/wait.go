@@ -24,6 +24,9 @@ func (d *decision) block(reason, message string) (expired bool) {
 	if blocked.Since == nil {
 		blocked.Since = d.after(0)
 	}
+	if d.Late > 0 && !d.blocked && !blocked.Overdue {
+		blocked.Since = micro(blocked.Since.Add(min(d.Late, d.since(blocked.Since))))
+	}
 	if !d.blocked && !blocked.Overdue && !d.Now.Before(d.deadline()) && d.followsAnotherWait(reason) {
 		// The one that was seen to end only now was over in time, for all we know.
 		*blocked = v1beta1.Blocked{Since: d.after(0)}
