@@ -170,6 +170,9 @@ func (o *capacityObserver) mustHaveDrained(change write, s side) {
 	if s == primary && (o.undoneWithoutStandIn() || o.promotesLate(change)) {
 		return
 	}
+	if s == primary && o.in(v1beta1.StagePromoting) && o.seen.most[primary] == 0 {
+		return // its pods got ready a moment ago, and its Service does not show that yet
+	}
 	if s == canary && o.in(v1beta1.StageRestoring) && o.seen.fewest[primary] == 0 && o.now-o.basedAt >= deadlineOf(o.seen.spec) {
 		return // the hand-back has waited for the primary in vain
 	}

@@ -485,6 +485,20 @@ var regressions = map[string]Case{
 		"writes of the route are refused", "a new revision", "a crash", "pods die", "an operator asks to abort",
 		"writes of the workloads are refused", "the steps are edited", "the gate before each step closes", "the spec is made invalid",
 	}},
+	"a deadline does not run while a frozen leader holds the write": {1120501015717, []string{
+		"steps", "mirror", "no reserve", "config", "own Service", "route status", "no metric", "confirm-rollout hook",
+		"pre-rollout hook", "rollout hook", "confirm-promotion hook", "post-rollout hook", "queue", "gate deadlines",
+		"writes of the route are refused", "the gate before promotion closes", "a write times out, and arrives later",
+		"GitOps re-applies the replica count", "GitOps prunes something of Sluice's", "writes of the workloads are refused",
+		"the post-rollout hook is down", "the gate before the rollout closes", "an operator asks to abort", "a crash before a write",
+		"a write is lost", "the leader freezes before a write, and another takes over", "the interval is edited",
+		"an operator asks to approve",
+	}},
+	"pods that no Service shows yet need no drain": {1989521027846, []string{
+		"DaemonSet", "steps", "window", "stepwise return", "all nodes at once", "sluggish cluster", "pre-rollout hook",
+		"rollback hook", "onNoData", "onError", "failureLimit", "the steps are edited", "a stranger overwrites the weights",
+		"config cannot be read", "pods die", "GitOps prunes something of Sluice's", "skipAnalysis is set",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
