@@ -31,7 +31,7 @@ var mutants = map[Guarantee]mutant{
 	},
 	NeverLoseThePlace: {
 		"a step's clock runs while its route is not in force", "release/analysis.go",
-		`d.stopClock(d.routeLostAt())`, `d.startClock()`,
+		"} else {\n\t\td.stopClock(d.Now)", "} else {\n\t\td.startClock()",
 	},
 	TouchOnlyWhatIsOurs: {
 		"a write drops other writers' labels", "object/desired.go",
@@ -47,7 +47,7 @@ var mutants = map[Guarantee]mutant{
 		`expired = d.reached(d.deadline())`, `expired = !d.Now.Before(d.deadline())`,
 	},
 	QuietAtRest: {
-		"every pass reads from the API server", "reconcile/pass.go",
+		"every pass reads from the API server", "reconcile/confirm.go",
 		`return p.decision.Confirm ||`, `return p.status.Promoted != nil || p.decision.Confirm ||`,
 	},
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sluice-dev/sluice/api/v1beta1"
 	"github.com/sluice-dev/sluice/internal/object"
+	"github.com/sluice-dev/sluice/internal/release"
 )
 
 // witness keeps the facts that several observers need.
@@ -152,7 +153,7 @@ func (s *witness) follow(status *v1beta1.CanaryStatus) {
 		s.trials = append(s.trials, &trial{began: s.r.now, codes: s.releasable(), specs: slices.Clone(s.specs), passed: map[check][]code{}})
 	}
 	t := s.trial()
-	if t.Number == status.Release.Number && t.Revision.ID != status.Release.Revision.ID {
+	if t.Revision.Config == release.UnreadConfig && t.Revision.ID != status.Release.Revision.ID {
 		// Its config was read only now. Nothing that passed before can count.
 		t.codes, t.passed = slices.Clone(s.codes), map[check][]code{}
 	}
