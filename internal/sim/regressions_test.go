@@ -499,6 +499,10 @@ var regressions = map[string]Case{
 		"rollback hook", "onNoData", "onError", "failureLimit", "the steps are edited", "a stranger overwrites the weights",
 		"config cannot be read", "pods die", "GitOps prunes something of Sluice's", "skipAnalysis is set",
 	}},
+	"a hand-back voids a frozen leader's first write of the user's route": {376243674345, []string{
+		"DaemonSet", "contour", "steps", "own Service", "own route", "pre-rollout hook",
+		"the leader freezes before a write, and another takes over", "a crash", "the Canary is deleted",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {

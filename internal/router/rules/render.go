@@ -146,9 +146,10 @@ func (e *engine) adopt(ref object.Ref, live *object.Object, traffic router.Traff
 	switch {
 	case !split && !e.names(original, apex) && !traffic.Direct:
 		return nil, e.unrelated(ref)
-	case !split && traffic.Direct && object.Claimant(live) == "":
+	case !split && !e.names(original, apex) && object.Claimant(live) == "":
 		return nil, nil
 	case traffic.Direct:
+		// One that was never written is marked too. That voids a first write which is still on its way.
 		desired.Without = append(desired.Without, LedgerKey)
 	default:
 		var derived []object.Map

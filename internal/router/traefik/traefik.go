@@ -50,7 +50,7 @@ func (Router) Render(in router.Input, traffic router.Traffic, view object.View) 
 		return nil, err
 	}
 	body := object.MapAt(all[0].Body, "spec")
-	adopting := all[0].Adopted && object.Claimant(view.Get(ref)) == ""
+	adopting := all[0].Adopted && !traffic.Direct && object.Claimant(view.Get(ref)) == ""
 	if (traffic.Mirror > 0 || adopting && in.Spec.Analysis.Mirror) && !canMirror(body) {
 		return nil, v1beta1.Finding{Field: "spec.analysis.mirror", Message: fmt.Sprintf(
 			"%s can mirror only while it has one backend and no sticky cookie; simplify it, or remove this field", ref)}
