@@ -8,6 +8,10 @@ import (
 func (d *decision) beginRelease() {
 	restart := d.in(v1beta1.StageStarting, v1beta1.StageAnalysing, v1beta1.StageCovering)
 	d.dropUnsentStep()
+	if d.Route.Pending != "" {
+		// An earlier wait for the router may have been given up. It could still send this revision another's traffic.
+		d.state.Traffic.Since = nil
+	}
 	d.supersede()
 	d.state.Releases++
 	d.status.Release = &v1beta1.Release{

@@ -503,6 +503,13 @@ var regressions = map[string]Case{
 		"DaemonSet", "contour", "steps", "own Service", "own route", "pre-rollout hook",
 		"the leader freezes before a write, and another takes over", "a crash", "the Canary is deleted",
 	}},
+	"a release does not start on a route whose router was given up on": {87225712918, []string{
+		"Service", "contour", "steps", "stepwise return", "drain", "route status", "post-rollout hook", "gate deadlines",
+		"two leaders", "a stranger marks everything", "writes of the workloads are refused", "hooks and queries hang",
+		"config cannot be read", "an operator asks to promote-full", "the metric provider is down",
+		"the leader freezes before a write, and another takes over", "an operator asks to abort", "writes of the route are refused",
+		"an operator asks to undo", "the router stalls", "an operator asks to retry", "watches stall",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
