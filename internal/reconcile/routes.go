@@ -146,8 +146,10 @@ func (r *routing) retiring() bool { return len(r.retired) > 0 && len(r.findings.
 
 // observation says how the objects stand against the split that they were rendered for.
 func (r *routing) observation(s *scene) release.Route {
+	// The user's own route leads to the application's Service, which for a Service target holds the new revision.
+	apexIsPrimary := s.spec().TargetRef.Kind != object.Service.Kind
 	seen := release.Route{
-		Splits: len(s.routes) > 0 && s.routes[0].Router.Features().Weights, Applied: true, Reapplied: true,
+		Splits: len(s.routes) > 0 && s.routes[0].Router.Features().Weights, Applied: true, Reapplied: apexIsPrimary,
 		Pending: r.apex.Pending, Switched: r.apex.OnPrimary, UsersService: r.apex.Users, Retiring: r.retiring(),
 	}
 	if refusal := r.findings.Refusal(); refusal != "" || !s.sound {

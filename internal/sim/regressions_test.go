@@ -510,6 +510,14 @@ var regressions = map[string]Case{
 		"the leader freezes before a write, and another takes over", "an operator asks to abort", "writes of the route are refused",
 		"an operator asks to undo", "the router stalls", "an operator asks to retry", "watches stall",
 	}},
+	"a route that is applied again stops the clock of a Service target": {26014588895, []string{
+		"Service", "steps", "own route", "route status", "confirm-rollout hook", "rollout hook", "confirm-promotion hook",
+		"post-rollout hook", "watches stall", "skipAnalysis is set", "a crash after a write", "writes of the route are refused",
+		"the rollout hook fails", "the target and the Canary are deleted", "a write times out, and arrives later",
+		"config cannot be read", "the post-rollout hook is down", "the gate before promotion closes", "a new revision",
+		"the metric provider is down", "writes of the workloads are refused", "no requests come", "the Canary is suspended",
+		"the user edits the route",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
