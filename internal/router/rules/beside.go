@@ -21,11 +21,6 @@ func (d *Dialect) IsSplit(in router.Input, spec object.Map) bool {
 	return d.engine(in).names(d.rulesOf(spec), primary, canary)
 }
 
-// Concerns reports whether a route names any of the application's Services.
-func (d *Dialect) Concerns(in router.Input, spec object.Map) bool {
-	return d.engine(in).names(d.rulesOf(spec), apex, primary, canary)
-}
-
 // Reaches reports whether a spec has a backend on the application's own Service.
 func (d *Dialect) Reaches(in router.Input, spec object.Map) bool {
 	return d.engine(in).names(d.rulesOf(spec), apex)
