@@ -25,7 +25,7 @@ func (d *decision) block(reason, message string) (expired bool) {
 		blocked.Since = d.after(0)
 	}
 	if d.Late > 0 && !d.blocked && !blocked.Overdue {
-		blocked.Since = micro(blocked.Since.Add(min(d.Late, d.since(blocked.Since))))
+		d.postponeDeadline(d.Late)
 	}
 	if !d.blocked && !blocked.Overdue && !d.Now.Before(d.deadline()) && d.followsAnotherWait(reason) {
 		// The one that was seen to end only now was over in time, for all we know.
@@ -36,7 +36,7 @@ func (d *decision) block(reason, message string) (expired bool) {
 		if !d.Now.Before(d.deadline()) {
 			*blocked = v1beta1.Blocked{Since: d.after(0)}
 		} else if away := d.Now.Sub(stored); away > writerClockSlack {
-			blocked.Since = micro(blocked.Since.Add(min(away, d.since(blocked.Since))))
+			d.postponeDeadline(away)
 		}
 	}
 	if d.WriteError != "" {
@@ -48,6 +48,12 @@ func (d *decision) block(reason, message string) (expired bool) {
 	expired = d.reached(d.deadline())
 	d.out.Confirm = d.out.Confirm || expired && !blocked.Overdue
 	return expired
+}
+
+// postponeDeadline takes some time off the current wait, but no more than it has lasted.
+func (d *decision) postponeDeadline(by time.Duration) {
+	blocked := &d.state.Blocked
+	blocked.Since = micro(blocked.Since.Add(min(by, d.since(blocked.Since))))
 }
 
 // followsAnotherWait reports whether the stored status waits for something else in the cluster, which has come by now.
