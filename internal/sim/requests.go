@@ -40,6 +40,9 @@ func (p *process) request(kind object.Kind, writing bool) error {
 
 // Get implements reconcile.Cluster.
 func (p *process) Get(_ context.Context, ref object.Ref, live bool) (*object.Object, error) {
+	if ref.Kind == object.Gateway {
+		return ref.New(), nil // whichever a route names is the one that is modelled
+	}
 	if p.read[ref] = true; !live {
 		return p.cache.get(ref), nil
 	}

@@ -1,7 +1,6 @@
 package gatewayapi
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/sluice-dev/sluice/api/v1beta1"
@@ -39,6 +38,9 @@ func (r Router) needsOf(spec *v1beta1.CanarySpec, adopted bool) []need {
 func (r Router) Inspect(in router.Input, view object.View) v1beta1.Findings {
 	var findings v1beta1.Findings
 	live := view.Get(r.ref(in))
+	if live != nil {
+		warnOfMissingGateways(live, view, &findings)
+	}
 	adopted := in.Owner.Origin(live) == object.Users
 	if adopted {
 		warnOfNamedRules(live, &in.Spec.Analysis, &findings)
@@ -76,25 +78,6 @@ func warnOfNamedRules(route *object.Object, analysis *v1beta1.Analysis, findings
 		findings.Warn("spec.analysis", "%s has named rules, and their copies for headers and cookies get other names, so any client could bypass "+
 			"a policy that is attached by sectionName; attach such a policy to the whole route", object.RefOf(route))
 	}
-}
-
-// classesOf leaves out a mesh's Service, and the Gateways that Sluice cannot see.
-func classesOf(parents []object.Map, namespace string, view object.View) []*object.Object {
-	var classes []*object.Object
-	for _, parent := range parents {
-		if cmp.Or(object.String(parent, "kind"), object.Gateway.Kind) != object.Gateway.Kind {
-			continue
-		}
-		gateway := view.Get(object.Gateway.Named(cmp.Or(object.String(parent, "namespace"), namespace), object.String(parent, "name")))
-		name := object.String(object.Content(gateway), "spec", "gatewayClassName")
-		if name == "" || slices.ContainsFunc(classes, func(class *object.Object) bool { return class.GetName() == name }) {
-			continue
-		}
-		if class := view.Get(object.GatewayClass.Named("", name)); class != nil {
-			classes = append(classes, class)
-		}
-	}
-	return classes
 }
 
 func featuresOf(class *object.Object) []string {
