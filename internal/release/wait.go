@@ -24,20 +24,8 @@ func (d *decision) block(reason, message string) (expired bool) {
 	if blocked.Since == nil {
 		blocked.Since = d.after(0)
 	}
-	if d.Late > 0 && !d.blocked && !blocked.Overdue {
-		d.postponeDeadline(d.Late)
-	}
-	if !d.blocked && !blocked.Overdue && !d.Now.Before(d.deadline()) && d.followsAnotherWait(reason) {
-		// The one that was seen to end only now was over in time, for all we know.
-		*blocked = v1beta1.Blocked{Since: d.after(0)}
-	}
-	if stored := d.Status.LastTransitionTime.Time; !blocked.Overdue && d.Untried && d.ownWriteOutstanding() {
-		// Time that passed with no controller to make the write does not count.
-		if !d.Now.Before(d.deadline()) {
-			*blocked = v1beta1.Blocked{Since: d.after(0)}
-		} else if away := d.Now.Sub(stored); away > writerClockSlack {
-			d.postponeDeadline(away)
-		}
+	if !blocked.Overdue {
+		d.discountAbsence(reason)
 	}
 	if d.WriteError != "" {
 		message += "; " + d.WriteError
@@ -48,6 +36,22 @@ func (d *decision) block(reason, message string) (expired bool) {
 	expired = d.reached(d.deadline())
 	d.out.Confirm = d.out.Confirm || expired && !blocked.Overdue
 	return expired
+}
+
+// discountAbsence keeps time in which no controller was there, to write or to look, from counting towards the deadline.
+func (d *decision) discountAbsence(reason string) {
+	first := !d.blocked
+	if first && d.Late > 0 {
+		d.postponeDeadline(d.Late)
+	}
+	unwritten := d.Untried && d.ownWriteOutstanding()
+	switch expired, away := !d.Now.Before(d.deadline()), d.Now.Sub(d.Status.LastTransitionTime.Time); {
+	case expired && (unwritten || first && d.followsAnotherWait(reason)):
+		// Nobody made the write, or saw the last wait end. It would have been over in time, for all we know.
+		d.state.Blocked = v1beta1.Blocked{Since: d.after(0)}
+	case unwritten && away > writerClockSlack:
+		d.postponeDeadline(away)
+	}
 }
 
 // postponeDeadline takes some time off the current wait, but no more than it has lasted.
