@@ -136,6 +136,10 @@ func (o *codeObserver) primaryIsShort() bool {
 
 // beingRecreated reports whether the primary's pods are about to be taken down together.
 func (w *world) beingRecreated() bool {
+	if _, is := w.target.(serviceTarget); is {
+		// Its endpoints are still those of an earlier selector.
+		return slices.ContainsFunc(w.target.serving(primary), func(p *pod) bool { return p.code != w.target.written(primary) })
+	}
 	if !w.hasPods() {
 		return false
 	}

@@ -518,6 +518,12 @@ var regressions = map[string]Case{
 		"the metric provider is down", "writes of the workloads are refused", "no requests come", "the Canary is suspended",
 		"the user edits the route",
 	}},
+	"an undone Service keeps its cover until the primary's endpoints follow": {1475454964124, []string{
+		"Service", "steps", "planned steps", "mirror", "affinity", "drain", "own route", "sluggish cluster", "confirm-rollout hook",
+		"pre-rollout hook", "rollout hook", "confirm-traffic-increase hook", "confirm-promotion hook", "rollback hook",
+		"gate deadlines", "onError", "the leader freezes before a write, and another takes over", "a write is lost",
+		"writes of the workloads are refused", "skipAnalysis is set", "an operator asks to undo",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
