@@ -174,10 +174,15 @@ func contestMessage(contest *v1beta1.Contest) string {
 
 // routeLostAt is when the split stopped holding. That was before now if no controller was there to see it.
 func (d *decision) routeLostAt() time.Time {
-	if writer := d.Route.Writer; writer != nil && !d.shifted && !writer.At.IsZero() && d.Now.Sub(writer.At) > writerClockSlack {
-		return writer.At
+	writer := d.Route.Writer
+	if writer == nil || d.shifted || writer.At.IsZero() || d.Now.Sub(writer.At) <= writerClockSlack {
+		return d.Now
 	}
-	return d.Now
+	if due := d.state.Checks.Due; due != nil && due.Truncate(time.Second).Equal(writer.At) {
+		// The writer's time has whole seconds, so this round may have come first. Its verdict must not be dropped.
+		return due.Time
+	}
+	return writer.At
 }
 
 func (d *decision) routeMessage() string {

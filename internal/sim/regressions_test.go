@@ -524,6 +524,15 @@ var regressions = map[string]Case{
 		"gate deadlines", "onError", "the leader freezes before a write, and another takes over", "a write is lost",
 		"writes of the workloads are refused", "skipAnalysis is set", "an operator asks to undo",
 	}},
+	"a failed check counts, though the route is overwritten in the same second": {731790211344, []string{
+		"steps", "canary header", "autoscaler", "surge", "own Service", "own route", "route status", "watch", "confirm-rollout hook",
+		"GitOps re-applies the Service", "the interval is edited", "an operator asks to promote",
+		"GitOps prunes something of Sluice's", "the Canary is deleted", "the router stalls", "a write is lost", "skipAnalysis is set",
+		"the load changes", "a crash after a write", "GitOps re-applies the replica count", "the Canary is suspended",
+		"a stranger marks everything", "hooks and queries hang", "the edit is taken back", "config cannot be read",
+		"a stranger overwrites the weights", "a crash before a write", "an operator asks to pause", "a crash",
+		"GitOps re-applies the route", "the user edits the route", "writes of the workloads are refused", "the API server is down",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
