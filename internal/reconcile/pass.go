@@ -36,6 +36,8 @@ type pass struct {
 	decision release.Output
 	// changes are independent lists of writes, to be made once the status is stored.
 	changes []object.Changes
+	// writesWorkloads says that some of them make or change a workload's object. No wait is for a removal.
+	writesWorkloads bool
 }
 
 func (e *Engine) plan(ctx context.Context, request Request, live bool) *pass {
@@ -57,7 +59,12 @@ func (e *Engine) plan(ctx context.Context, request Request, live bool) *pass {
 
 	p.observe()
 	p.now = p.Now()
-	p.decide()
+	// Only rendering tells whether a wait is for a write that nobody has made. So that is supposed first, and taken back if not.
+	p.observed.WorkloadsUnwritten = p.observed.Untried && status.State.Blocked.Since != nil
+	if p.decide(); p.observed.WorkloadsUnwritten && !p.writesWorkloads {
+		p.observed.WorkloadsUnwritten = false
+		p.decide()
+	}
 	if discarded != nil {
 		p.decision.Changed = true
 		p.decision.Events = append(p.decision.Events, release.Event{
@@ -115,7 +122,7 @@ func (p *pass) decide() {
 		Namespace: p.Namespace, Name: p.Name, UID: string(p.canary.GetUID()), Generation: p.canary.GetGeneration(),
 		Spec: s.spec(), Status: p.status, Now: p.now, Results: p.Results, Notifiers: p.engine.Notifiers, Observed: p.observed,
 	})
-	p.changes = nil
+	p.changes, p.writesWorkloads = nil, false
 	next, want := p.decision.Status, p.decision.Want
 	if p.renamed && next.State.Stage == "" && p.status.State.HandBack.Outcome == v1beta1.HeirTarget {
 		p.setObjects(p.oldNames(&s.routing))
@@ -134,7 +141,9 @@ func (p *pass) decide() {
 			// Traffic first: a rollback waits for no other write.
 			p.changes = routing.changes(s, want)
 		}
-		p.changes = append(p.changes, s.workload.Render(want, next)...)
+		workloads := s.workload.Render(want, next)
+		p.writesWorkloads = slices.ContainsFunc(slices.Concat(workloads...), func(c object.Change) bool { return c.Next != nil })
+		p.changes = append(p.changes, workloads...)
 		p.changes = append(p.changes, p.specs(s).Sweep(snapshot.RoleSpec, s.id, p.status.State.Spec))
 		p.setObjects(routing.inventory(s.seen.Autoscalers))
 		p.decision.Confirm = p.decision.Confirm || routing.forgets && len(p.view.unserved) == 0 && want.Routed

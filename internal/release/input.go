@@ -49,6 +49,8 @@ type Observed struct {
 
 	// Untried says that this process has not yet tried to carry out the stored status.
 	Untried bool
+	// WorkloadsUnwritten says that it also finds a write to the workloads still to be made.
+	WorkloadsUnwritten bool
 	// Late is how long after its decision the last try ended, if the process was frozen in it.
 	Late time.Duration
 	// WriteError is why the last try failed.

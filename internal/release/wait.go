@@ -44,7 +44,7 @@ func (d *decision) discountAbsence(reason string) {
 	if first && d.Late > 0 {
 		d.postponeDeadline(d.Late)
 	}
-	unwritten := d.Untried && d.ownWriteOutstanding()
+	unwritten := d.WorkloadsUnwritten || d.Untried && d.routeUnwritten()
 	switch expired, away := !d.Now.Before(d.deadline()), d.Now.Sub(d.Status.LastTransitionTime.Time); {
 	case expired && (unwritten || first && d.followsAnotherWait(reason)):
 		// Nobody made the write, or saw the last wait end. It would have been over in time, for all we know.
@@ -74,11 +74,8 @@ func (d *decision) deadline() time.Time {
 	return blocked.Since.Add(d.Spec.ProgressDeadline() - time.Duration(blocked.Before)*time.Microsecond)
 }
 
-func (d *decision) ownWriteOutstanding() bool {
-	want := d.want()
-	return want.Routed && !d.Route.Applied && d.Route.Overwritten == nil ||
-		want.Canary == SizeUp && (d.Canary.Off || d.Canary.Sized && d.Canary.Replicas < want.CanaryFloor) ||
-		want.Primary != d.Primary.Revision || want.Revert
+func (d *decision) routeUnwritten() bool {
+	return d.want().Routed && !d.Route.Applied && d.Route.Overwritten == nil
 }
 
 // blockOrFail rolls the release back once the wait has used up the progress deadline.

@@ -533,6 +533,11 @@ var regressions = map[string]Case{
 		"a stranger overwrites the weights", "a crash before a write", "an operator asks to pause", "a crash",
 		"GitOps re-applies the route", "the user edits the route", "writes of the workloads are refused", "the API server is down",
 	}},
+	"no deadline runs while nobody is there to update a Service's copy": {292479546772, []string{
+		"Service", "contour", "steps", "window", "route status", "pre-rollout hook", "confirm-promotion hook", "post-rollout hook",
+		"rollback hook", "warmUp", "writes of the workloads are refused", "the gate before promotion closes", "two leaders",
+		"the steps are edited", "an operator asks to pause", "a crash",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
