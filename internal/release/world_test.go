@@ -127,7 +127,7 @@ func (w *world) settle() {
 	for range 100 {
 		w.reflectPods()
 		seen, answered := w.seen, len(w.results)
-		out := release.Decide(release.Input{Namespace: "test", Name: "web", UID: "uid", Spec: &w.spec, Status: w.status, Now: w.now, Results: w.results, Observed: w.seen})
+		out := w.decide(seen)
 		if out.Changed {
 			w.store(out.Status)
 		}
@@ -138,6 +138,10 @@ func (w *world) settle() {
 		}
 	}
 	w.t.Fatalf("the Canary does not settle: %s", w.status.Message)
+}
+
+func (w *world) decide(seen release.Observed) release.Output {
+	return release.Decide(release.Input{Namespace: "test", Name: "web", UID: "uid", Spec: &w.spec, Status: w.status, Now: w.now, Results: w.results, Observed: seen})
 }
 
 // store passes the status through JSON, as a restart would.
