@@ -28,6 +28,8 @@ type capacityObserver struct {
 	// askedUntil is when Sluice last asked for traffic to reach a side, and servedUntil is when it last did.
 	askedUntil, servedUntil bySide[time.Duration]
 	serves                  bySide[bool]
+	// uncovered says that an undo has given up on the target and recreated the primary, since the last rest.
+	uncovered bool
 }
 
 // move is an initialization, a release, its taking back, or a hand-back.
@@ -65,6 +67,7 @@ func (o *capacityObserver) wrote(change write) {
 			o.askedUntil[s] = o.now
 		}
 		if o.removesPods(change, s) {
+			o.uncovered = o.uncovered || s == primary && o.coverOverdue()
 			o.mustHaveDrained(change, s)
 		}
 	}
@@ -209,6 +212,11 @@ func (o *capacityObserver) undoneWithoutStandIn() bool {
 	})
 }
 
+// coverOverdue reports whether a fault has kept the target from serving for an undo until the progress deadline.
+func (o *capacityObserver) coverOverdue() bool {
+	return o.basedOn.revoked && o.worst > harmless && o.now-o.basedAt >= deadlineOf(o.seen.spec)
+}
+
 func (o *capacityObserver) stepped() {
 	served := o.served()
 	for _, s := range sides {
@@ -217,7 +225,8 @@ func (o *capacityObserver) stepped() {
 		}
 		name := o.app.services[s].Name
 		o.serves[s] = o.gateway.author == object.Manager && o.gateway.inForce.reached[name]
-		if served.reached[s] && o.worst < damaging && len(o.target.serving(s)) == 0 && o.protected() && !o.leftPaused() {
+		excused := o.worst == damaging || s == primary && o.uncovered
+		if served.reached[s] && !excused && len(o.target.serving(s)) == 0 && o.protected() && !o.leftPaused() {
 			o.broken("requests fail: they reach the %s, which has no ready pod", s)
 		}
 	}
@@ -229,6 +238,7 @@ func (o *capacityObserver) leftPaused() bool {
 }
 
 func (o *capacityObserver) rested() {
+	o.uncovered = false
 	served := o.served()
 	if !o.protected() {
 		return

@@ -538,6 +538,12 @@ var regressions = map[string]Case{
 		"rollback hook", "warmUp", "writes of the workloads are refused", "the gate before promotion closes", "two leaders",
 		"the steps are edited", "an operator asks to pause", "a crash",
 	}},
+	"an undo goes on at the deadline if the target cannot be written": {572409034296, []string{
+		"DaemonSet", "steps", "window", "ready thresholds", "no hand-back", "all nodes at once", "config", "route status",
+		"confirm-rollout hook", "pre-rollout hook", "post-rollout hook", "queue", "failureLimit", "the pre-rollout hook fails",
+		"config cannot be read", "the post-rollout hook is down", "an operator asks to abort", "an operator asks to promote-full",
+		"a write times out, and arrives later", "a write is lost", "writes of the workloads are refused", "no requests come",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
