@@ -544,6 +544,11 @@ var regressions = map[string]Case{
 		"config cannot be read", "the post-rollout hook is down", "an operator asks to abort", "an operator asks to promote-full",
 		"a write times out, and arrives later", "a write is lost", "writes of the workloads are refused", "no requests come",
 	}},
+	"a DaemonSet that was just made again is covered before it is recreated": {911543318002, []string{
+		"DaemonSet", "contour", "steps", "drain", "all nodes at once", "own Service", "route status", "sluggish cluster",
+		"post-rollout hook", "a crash", "a stranger overwrites the weights", "an operator asks to approve", "a stranger marks everything",
+		"the steps are edited", "an operator asks to pause", "an operator asks to promote-full", "GitOps prunes something of Sluice's",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {

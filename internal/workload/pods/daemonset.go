@@ -52,7 +52,9 @@ func (daemonSet) side(o *object.Object, threshold int) release.Side {
 	side.Off = object.Get(o.Object, "spec", "template", "spec", "nodeSelector", scaleToZero) != nil
 	side.Empty = side.Off && r.observed && pods+object.Int(o.Object, "status", "numberMisscheduled") == 0
 	update := object.MapAt(o.Object, "spec", "updateStrategy", "rollingUpdate")
-	side.Disruptive = countOf(update["maxUnavailable"], r.wanted, true) >= max(r.wanted, 1)
+	// Only its status tells its size. Until there is one, it may be a single node.
+	nodes := max(r.wanted, 1)
+	side.Disruptive = countOf(update["maxUnavailable"], nodes, true) >= nodes
 	return side
 }
 

@@ -108,3 +108,24 @@ func TestSwitchingADaemonSetOffAndOnIsNoNewRevision(t *testing.T) {
 		}
 	}
 }
+
+func TestADaemonSetOfUnknownSizeMayLoseAllItsPods(t *testing.T) {
+	for _, c := range []struct {
+		maxUnavailable, status string
+		want                   bool
+	}{
+		{"100%", "{desiredNumberScheduled: 4}", true},
+		{"50%", "{desiredNumberScheduled: 4}", false},
+		{"1", "{desiredNumberScheduled: 4}", false},
+		{"1", "{desiredNumberScheduled: 1}", true},
+		{"100%", "{}", true},
+		{"50%", "{}", true},
+		{"1", "{}", true},
+		{"0", "{}", false},
+	} {
+		set := &object.Object{Object: parse(t, "spec: {updateStrategy: {rollingUpdate: {maxUnavailable: "+c.maxUnavailable+"}}}\nstatus: "+c.status)}
+		if got := (daemonSet{}).side(set, 100).Disruptive; got != c.want {
+			t.Errorf("maxUnavailable %s with the status %s: disruptive is %v", c.maxUnavailable, c.status, got)
+		}
+	}
+}
