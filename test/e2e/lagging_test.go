@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -89,22 +88,6 @@ func TestPodsOutliveARouteThatIsAppliedLate(t *testing.T) {
 	}
 }
 
-const routeFreeze = `
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicy
-metadata: {name: $NAMESPACE}
-spec:
-  matchConstraints:
-    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: $NAMESPACE}}
-    resourceRules: [{apiGroups: [gateway.networking.k8s.io], apiVersions: ["*"], operations: [UPDATE], resources: [httproutes]}]
-  validations: [{expression: "false", message: routes are frozen}]
----
-apiVersion: admissionregistration.k8s.io/v1
-kind: ValidatingAdmissionPolicyBinding
-metadata: {name: $NAMESPACE}
-spec: {policyName: $NAMESPACE, validationActions: [Deny]}
-`
-
 func TestPodsStayWhileTheirRouteCannotBeWritten(t *testing.T) {
 	t.Parallel()
 	app := harness.New(t)
@@ -113,17 +96,11 @@ func TestPodsStayWhileTheirRouteCannotBeWritten(t *testing.T) {
 	load := app.Start().Load()
 	app.Release("v2")
 	app.AwaitWeight(25)
-	app.Apply(routeFreeze)
-	app.Eventually("the policy to take effect", func() error {
-		if err := app.Sandbox.Client.Update(t.Context(), app.Live(harness.HTTPRoutes, "web"), client.DryRunAll); !strings.Contains(fmt.Sprint(err), "frozen") {
-			return errors.Join(errors.New("a write was not refused"), err)
-		}
-		return nil
-	})
+	thaw := app.Freeze(harness.HTTPRoutes, "httproutes")
 
 	app.Release("v3")
 	app.Await("status to name the refusal", func(s harness.Status) bool {
-		return s.Waiting != nil && s.Waiting.Reason == release.ReasonRouteNotInForce && strings.Contains(s.Message, "routes are frozen")
+		return s.Waiting != nil && s.Waiting.Reason == release.ReasonRouteNotInForce && strings.Contains(s.Message, "httproutes are frozen")
 	})
 	// Not even a release that has failed, and has run out of time, takes the pods away.
 	abort.Open()
@@ -135,27 +112,10 @@ func TestPodsStayWhileTheirRouteCannotBeWritten(t *testing.T) {
 	}
 	app.Await("the wait to be overdue", func(s harness.Status) bool { return s.State.Blocked.Overdue })
 
-	app.Delete(harness.Kind{APIVersion: "admissionregistration.k8s.io/v1", Kind: "ValidatingAdmissionPolicyBinding"}, app.Namespace)
+	thaw()
 	app.AwaitNoPods("web")
 	load.AwaitOnly("v1")
 	load.ExpectNoFailure()
 	app.History().ExpectSoundRouting()
 	app.History().ExpectWeights(0, 25, 0)
-}
-
-func TestWriteConflictsFailNoCheck(t *testing.T) {
-	t.Parallel()
-	// One failed check would end the release.
-	app := harness.New(t).Spec("analysis: {threshold: 1}")
-	app.Hook(v1beta1.HookRollout)
-	load := app.Start().Load()
-	app.KeepTouching(harness.Deployments, "web", "web-primary")
-	app.KeepTouching(harness.HTTPRoutes, "web")
-	app.Release("v2")
-	app.AwaitSucceeded("v2")
-	load.ExpectNoFailure()
-	app.History().ExpectWeights(0, 25, 50, 0)
-	if log := strings.Join(app.ControllerLog(), ""); strings.Contains(log, `"error"`) {
-		t.Error("a conflict was logged as an error")
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -32,16 +33,30 @@ func (a *App) Repeat(pause time.Duration, write func(context.Context) error) (st
 	return stop
 }
 
-// KeepTouching annotates objects as another controller would, whenever they exist.
+// Touch annotates an object as another controller would, if it exists.
+func (a *App) Touch(ctx context.Context, kind Kind, name string) error {
+	o := kind.New()
+	o.SetNamespace(a.Namespace)
+	o.SetName(name)
+	patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"example.com/touched":%q}}}`, time.Now().Format(time.RFC3339Nano))
+	return client.IgnoreNotFound(a.Sandbox.Client.Patch(ctx, o, client.RawPatch(types.MergePatchType, patch), client.FieldOwner("toucher")))
+}
+
+// KeepTouching calls [App.Touch] again and again. It lets a Deployment's own controller answer each time: on a
+// busy machine that would otherwise lose every race to store a status, and no rollout would ever be seen to end.
 func (a *App) KeepTouching(kind Kind, names ...string) (stop func()) {
+	touch := func(ctx context.Context, name string) error {
+		if kind == Deployments {
+			var d appsv1.Deployment
+			if err := a.Sandbox.Client.Get(ctx, a.Key(name), &d); err != nil || d.Status.ObservedGeneration < d.Generation {
+				return client.IgnoreNotFound(err)
+			}
+		}
+		return a.Touch(ctx, kind, name)
+	}
 	return a.Repeat(200*time.Millisecond, func(ctx context.Context) error {
-		patch := fmt.Appendf(nil, `{"metadata":{"annotations":{"example.com/touched":%q}}}`, time.Now().Format(time.RFC3339Nano))
 		for _, name := range names {
-			o := kind.New()
-			o.SetNamespace(a.Namespace)
-			o.SetName(name)
-			err := a.Sandbox.Client.Patch(ctx, o, client.RawPatch(types.MergePatchType, patch), client.FieldOwner("toucher"))
-			if client.IgnoreNotFound(err) != nil {
+			if err := touch(ctx, name); err != nil {
 				return err
 			}
 		}

@@ -1,0 +1,46 @@
+package e2e
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sluice-dev/sluice/api/v1beta1"
+	"github.com/sluice-dev/sluice/test/harness"
+)
+
+func TestWriteConflictsFailNoCheck(t *testing.T) {
+	t.Parallel()
+	// That is more than one pass will try.
+	const lostInARow = 10
+	// One failed check would end the release.
+	app := harness.New(t).Spec("analysis: {threshold: 1}")
+	app.Hook(v1beta1.HookRollout)
+	load := app.Start().Load()
+	began := time.Now()
+	app.RaceController(func(try int) bool { return try <= lostInARow || try%2 == 0 })
+	app.KeepTouching(harness.Deployments, "web", "web-primary")
+	app.KeepTouching(harness.HTTPRoutes, "web")
+	app.Release("v2")
+	app.AwaitSucceeded("v2")
+	load.ExpectNoFailure()
+	app.History().ExpectWeights(0, 25, 50, 0)
+	if log := strings.Join(app.ControllerLog(), ""); strings.Contains(log, `"error"`) {
+		t.Error("a conflict was logged as an error")
+	}
+
+	requests, err := app.Sandbox.ControllerRequests(began)
+	app.Must(err)
+	conflicts := map[string]int{}
+	for _, request := range requests {
+		if request.Namespace == app.Namespace && request.Code == http.StatusConflict {
+			conflicts[request.Resource+"/"+request.Name]++
+		}
+	}
+	for _, raced := range []string{"deployments/web", "deployments/web-primary", "httproutes/web"} {
+		if conflicts[raced] < lostInARow {
+			t.Errorf("%s met %d conflicts, want at least %d", raced, conflicts[raced], lostInARow)
+		}
+	}
+}
