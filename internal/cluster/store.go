@@ -33,6 +33,7 @@ type key struct{ namespace, name string }
 type entry struct {
 	version uint64
 	label   string
+	spec    specRun
 	// data is empty for an object that is known to be deleted, until the watch says so too.
 	data string
 }
@@ -54,7 +55,7 @@ func versionOf(resourceVersion string) uint64 {
 func keyOf(o *object.Object) key { return key{o.GetNamespace(), o.GetName()} }
 
 func (s *store) entryOf(o *object.Object) entry {
-	return entry{version: versionOf(o.GetResourceVersion()), label: object.Label(o, s.indexed), data: s.packer.pack(cached(s.kind, o).Object)}
+	return entry{version: versionOf(o.GetResourceVersion()), label: object.Label(o, s.indexed), spec: s.runOf(o), data: s.packer.pack(cached(s.kind, o).Object)}
 }
 
 func (s *store) get(k key) (found *object.Object, version uint64) {
@@ -64,7 +65,15 @@ func (s *store) get(k key) (found *object.Object, version uint64) {
 	if e.data == "" {
 		return nil, e.version
 	}
-	return &object.Object{Object: s.packer.unpack(e.data)}, e.version
+	return e.spec.date(&object.Object{Object: s.packer.unpack(e.data)}), e.version
+}
+
+// asHeld gives the answer to a request the shape that get would.
+func (s *store) asHeld(o *object.Object) *object.Object {
+	s.mu.RLock()
+	held := s.entries[keyOf(o)].spec
+	s.mu.RUnlock()
+	return s.runOf(o).after(held).date(cached(s.kind, o))
 }
 
 func (s *store) list(query object.Query) []*object.Object {
@@ -95,6 +104,7 @@ func (s *store) list(query object.Query) []*object.Object {
 // set needs the lock. The zero entry removes the key.
 func (s *store) set(k key, next entry) {
 	before := s.entries[k]
+	next.spec = next.spec.after(before.spec)
 	if before.label != next.label {
 		if index := (key{k.namespace, before.label}); before.label != "" {
 			if s.byLabel[index] = slices.DeleteFunc(s.byLabel[index], func(name string) bool { return name == k.name }); len(s.byLabel[index]) == 0 {

@@ -20,6 +20,7 @@ import (
 // Cluster is the API server, behind a cache that may lag but never goes back
 // behind what this process has written or read live. Errors are the API
 // server's own, or [object.ErrKindMissing]. Objects must not be changed.
+// A Deployment's generation is the earliest that is known to have had its spec ever since.
 type Cluster interface {
 	// Get returns nil for an object that does not exist. From the cache, a ConfigMap or Secret has only its metadata.
 	Get(ctx context.Context, ref object.Ref, live bool) (*object.Object, error)

@@ -44,3 +44,26 @@ func TestWriteConflictsFailNoCheck(t *testing.T) {
 		}
 	}
 }
+
+func TestAnnotationLeavesADeploymentReadyWhileItsControllerIsBehind(t *testing.T) {
+	t.Parallel()
+	app := harness.New(t)
+	increase := app.Hook(v1beta1.HookConfirmTrafficIncrease).Allow(1)
+	promotion := app.Hook(v1beta1.HookConfirmPromotion).Close()
+	app.Start()
+	app.Release("v2")
+	app.AwaitWeight(25)
+
+	thaw := app.Freeze(harness.Deployments, "deployments/status")
+	app.Must(app.Touch(t.Context(), harness.Deployments, "web"))
+	increase.Open()
+	app.AwaitPhase(v1beta1.PhaseWaitingPromotion)
+	app.History().From(func(m harness.Moment) bool { return m.Weight() == 50 }).ExpectAlways("the target's status is behind", func(m harness.Moment) bool {
+		return m.Target.Status.ObservedGeneration < m.Target.Generation
+	})
+
+	thaw()
+	promotion.Open()
+	app.AwaitSucceeded("v2")
+	app.History().ExpectWeights(0, 25, 50, 0)
+}
