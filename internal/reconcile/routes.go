@@ -152,6 +152,7 @@ func (r *routing) observation(s *scene) release.Route {
 		Splits: len(s.routes) > 0 && s.routes[0].Router.Features().Weights, Applied: true, Reapplied: apexIsPrimary,
 		Pending: r.apex.Pending, Switched: r.apex.OnPrimary, UsersService: r.apex.Users, Retiring: r.retiring(),
 	}
+	seen.PicksPrimary = len(s.routes) > 0 && s.routes[0].Router.Features().Revisions
 	if refusal := r.findings.Refusal(); refusal != "" || !s.sound {
 		seen.Applied, seen.Reapplied, seen.Rejected = false, false, cmp.Or(refusal, s.findings.Refusal())
 	}

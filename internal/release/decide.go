@@ -29,7 +29,7 @@ type decision struct {
 	state  *v1beta1.State
 	out    Output
 
-	// shifted says that the split changed in this decision, so what was seen of the route is void.
+	// shifted says that the route changed in this decision, so what was seen of it is void.
 	shifted bool
 	// regrowing says that the primary is about to get traffic back, and so needs its pods.
 	regrowing bool
@@ -139,6 +139,7 @@ func (d *decision) enter(stage v1beta1.Stage) {
 	if d.state.Stage = stage; stage != v1beta1.StagePending {
 		d.state.QueuedAt = nil
 	}
+	d.followPrimary()
 	d.progressed()
 	d.scheduleNothing()
 }

@@ -106,6 +106,8 @@ type Side struct {
 type Route struct {
 	// Splits says that the router can move a share of traffic.
 	Splits bool
+	// PicksPrimary says that the route names the primary's revision, so that another one serves only once it is in force anew.
+	PicksPrimary bool
 	// Applied says that every object holds the split.
 	Applied bool
 	// Unsent says that none has ever held it.

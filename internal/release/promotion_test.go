@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/sluice-dev/sluice/api/v1beta1"
+	"github.com/sluice-dev/sluice/internal/release"
 )
 
 func TestAPrimaryIsNotRecreatedOnceItsCoverIsLost(t *testing.T) {
@@ -31,5 +32,29 @@ func TestAPrimaryIsNotRecreatedOnceItsCoverIsLost(t *testing.T) {
 				w.expectPrimaries("v1")
 			})
 		}
+	}
+}
+
+func TestRouteThatPicksThePrimaryMustBeInForceAnewForAnotherRevision(t *testing.T) {
+	const late = "its controller is behind"
+	w := newWorld(t, threeSteps)
+	w.spec.SkipAnalysis, w.seen.Route.PicksPrimary, w.broken["v2"] = true, true, true
+	w.push("v2")
+	w.seen.Route.Pending, w.broken["v2"] = late, false
+	w.settle()
+	w.expectPrimaries("v1", "v2")
+	w.expectPhase(v1beta1.PhaseFinalising)
+	w.expectWait(release.ReasonRouteNotInForce)
+	w.seen.Route.Pending = ""
+	w.settle()
+	w.expectPhase(v1beta1.PhaseSucceeded)
+
+	w.seen.Route.Pending = late
+	w.do(v1beta1.VerbUndo)
+	w.expectFailure(release.ReasonUndone)
+	w.expectWait(release.ReasonRouteNotInForce)
+	w.seen.Route.Pending = ""
+	if w.settle(); w.status.Waiting != nil {
+		t.Errorf("it still waits: %s", w.status.Message)
 	}
 }

@@ -40,6 +40,14 @@ func (d *decision) setSplit(split v1beta1.Split) {
 	d.bakeCookies()
 }
 
+// followPrimary treats another primary revision as a new split, where it is the route that picks it.
+func (d *decision) followPrimary() {
+	was, _ := d.Status.Revisions()
+	if now, _ := d.status.Revisions(); d.Route.PicksPrimary && was != "" && now != was {
+		d.state.Traffic.Since, d.shifted = nil, true
+	}
+}
+
 // dropUnsentStep takes back a step that never reached the route, or a primary with no pods would leave it to the next revision.
 func (d *decision) dropUnsentStep() {
 	if !d.in(v1beta1.StageAnalysing) || !d.Route.Unsent || d.shifted {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sluice-dev/sluice/api/v1beta1"
 	"github.com/sluice-dev/sluice/internal/object"
+	"github.com/sluice-dev/sluice/internal/release"
 	"github.com/sluice-dev/sluice/internal/router/knative"
 	"github.com/sluice-dev/sluice/test/harness"
 )
@@ -128,8 +129,12 @@ func TestUndoReturnsKnativesTrafficToTheEarlierRevision(t *testing.T) {
 	startKnativeApp(app)
 	applyKnativeService(app, "v2", "")
 	app.AwaitSucceeded("v2")
+	thaw := app.Freeze(harness.KnativeServices, "services/status")
 	requestUndo(app)
-	app.AwaitPhase(v1beta1.PhaseFailed)
+	app.Await("a wait for Knative to follow", func(s harness.Status) bool {
+		return s.Phase == v1beta1.PhaseFailed && s.Waiting != nil && s.Waiting.Reason == release.ReasonRouteNotInForce
+	})
+	thaw()
 	app.AwaitRest()
 	harness.ExpectSeries(knativeHistory(app), "the split", servedByKnative, "1:100", "1:50 2:50", "2:100", "1:100")
 }
