@@ -59,3 +59,9 @@ func TestOriginTellsWhoseAnObjectIs(t *testing.T) {
 		}
 	}
 }
+
+func TestNobodyClaimsAnObjectThatIsGone(t *testing.T) {
+	if claimant := Claimant(nil); claimant != "" {
+		t.Errorf("it is claimed by %s", claimant)
+	}
+}

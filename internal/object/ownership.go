@@ -117,7 +117,7 @@ func (o Owner) abandoned(live *Object, claimant string, made bool) bool {
 	return local && !collected && o.Departed != nil && o.Departed(name)
 }
 
-// Claimant is the namespace and name of the Canary that made or adopted live, or "".
+// Claimant is the namespace and name of the Canary that made or adopted live, which may be nil, or "".
 func Claimant(live *Object) string {
 	claimant, _ := claim(live)
 	return claimant
@@ -128,7 +128,7 @@ func claim(live *Object) (claimant string, made bool) {
 	if r := recordOf(live); r.Canary != "" {
 		return r.Canary, !r.Adopted && Label(live, OwnerLabel) != ""
 	}
-	for _, ref := range Maps(live.Object, "metadata", "ownerReferences") {
+	for _, ref := range Maps(Content(live), "metadata", "ownerReferences") {
 		if isCanaryRef(ref) && ref["controller"] == true {
 			return live.GetNamespace() + "/" + String(ref, "name"), true
 		}

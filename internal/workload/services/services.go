@@ -174,7 +174,7 @@ func (s *Set) Leave(heir v1beta1.Heir, target *object.Object) object.Changes {
 		case svc.original == nil && svc == s.apex:
 			changes.Add(svc.live, workload.Dispose(s.in.Owner, s.left(svc, heir), heir != v1beta1.HeirNothing, target))
 		case svc.original == nil:
-			changes.Add(svc.live, workload.DisposeWithPrimary(s.in.Owner, svc.live, heir, target))
+			changes.Add(svc.live, workload.DisposeWithPrimary(s.in.Owner, s.left(svc, heir), heir, target))
 		case heir == v1beta1.HeirTarget && object.Disclaimed(svc.live):
 			// An earlier Canary left it with the primary, which goes now.
 			changes.Add(svc.live, svc.original.restore(s.merge(svc, svc.original.Selector).Next))
@@ -190,11 +190,14 @@ func (s *Set) Leave(heir v1beta1.Heir, target *object.Object) object.Changes {
 
 // left is a Service as it is left. One that should lead to a primary that stays is repaired a last time, as nobody would later.
 func (s *Set) left(svc *service, heir v1beta1.Heir) *object.Object {
-	split := s.in.Status.State.Traffic.Split
-	if svc != s.apex || heir != v1beta1.HeirPrimary || split.Cover || split.Direct || object.Claimant(svc.live) == "" {
-		return svc.live
+	switch split := s.in.Status.State.Traffic.Split; {
+	case heir != v1beta1.HeirPrimary || s.sides.Label == "":
+	case svc == s.primary && svc.live == nil:
+		return s.merge(svc, s.sides.Primary.Selector).Next
+	case svc == s.apex && (svc.live == nil || !split.Cover && !split.Direct && object.Claimant(svc.live) != ""):
+		return s.Switch(split).Next
 	}
-	return s.Switch(split).Next
+	return svc.live
 }
 
 // Endpoints names the ready pods behind each side's Service.

@@ -1,0 +1,41 @@
+package services
+
+import (
+	"maps"
+	"testing"
+
+	"github.com/sluice-dev/sluice/api/v1beta1"
+	"github.com/sluice-dev/sluice/internal/object"
+	"github.com/sluice-dev/sluice/internal/workload"
+)
+
+type pruned struct{}
+
+func (pruned) Get(object.Ref) *object.Object      { return nil }
+func (pruned) List(object.Query) []*object.Object { return nil }
+
+func TestOnlyAPrimaryThatStaysGetsItsPrunedServicesBack(t *testing.T) {
+	target := object.Deployment.Named("shop", "web").New()
+	target.SetUID("target")
+	in := workload.Input{
+		Owner: object.Owner{Namespace: "shop", Name: "web"}, View: pruned{}, Status: &v1beta1.CanaryStatus{},
+		Spec: &v1beta1.CanarySpec{TargetRef: v1beta1.TargetRef{Name: "web"}, Service: v1beta1.Service{Port: 80}},
+	}
+	sides := Sides{Label: "app", Primary: Side{Selector: map[string]string{"app": "web-primary"}}, Canary: Side{Selector: map[string]string{"app": "web"}}}
+	for heir, want := range map[v1beta1.Heir]map[string]string{
+		v1beta1.HeirPrimary: {"web": "web-primary", "web-primary": "web-primary"},
+		v1beta1.HeirTarget:  {},
+		v1beta1.HeirNothing: {},
+	} {
+		selects := map[string]string{}
+		for _, change := range Observe(in, sides, &workload.Seen{}).Leave(heir, target) {
+			selects[change.Ref().Name] = object.String(change.Next.Object, "spec", "selector", "app")
+			if !object.Bequeathed(change.Next) || object.Claimant(change.Next) != "" {
+				t.Errorf("%s is not left to the target", change.Ref())
+			}
+		}
+		if !maps.Equal(selects, want) {
+			t.Errorf("for the heir %s it makes %v, want %v", heir, selects, want)
+		}
+	}
+}
