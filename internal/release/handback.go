@@ -61,6 +61,9 @@ func (d *decision) restoring() {
 	handBack := &d.state.HandBack
 	if d.Target.Restored && (handBack.Revert || !d.targetHolds(d.status.Promoted)) && !handBack.Reverted {
 		handBack.Reverted = true
+		if d.state.Blocked.Overdue {
+			d.progressed() // the time went on waiting for this write
+		}
 		d.warn(eventTemplateReset, "%s held another revision and was put back on the promoted one, %s; the next GitOps sync will undo that",
 			d.targetID(), name(*d.status.Promoted))
 	}
@@ -160,9 +163,11 @@ func (d *decision) nobodyToInherit() bool {
 }
 
 // blockOrLeavePrimary gives up at the deadline. The Canary goes all the same, and the primary stays to serve.
-// One that is gone, and cannot be written again, would serve nobody.
+// One that is gone, and cannot be written again, would serve nobody. One with no pod would leave
+// the canary's share, for good, to a revision that could not be taken out of the target.
 func (d *decision) blockOrLeavePrimary(reason, message string) {
-	if !d.Primary.Exists && (d.WriteError != "" || d.Untried) {
+	unjudgedServes := d.Primary.Endpoints == 0 && d.state.Traffic.ReachesCanary() && !d.fitToInherit()
+	if (!d.Primary.Exists || unjudgedServes) && (d.WriteError != "" || d.Untried) {
 		d.blockOrStall(reason, message)
 		return
 	}

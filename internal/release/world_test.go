@@ -39,6 +39,8 @@ type world struct {
 	broken map[string]bool
 	// locked refuses writes of the primary's template.
 	locked bool
+	// primaryDown takes all of the primary's endpoints away.
+	primaryDown bool
 
 	results map[string]release.Result
 	called  []string
@@ -189,6 +191,9 @@ func (w *world) reflectPods() {
 	}
 	if w.broken[w.seen.Target.Revision.ID] {
 		w.seen.Canary.Endpoints = 0
+	}
+	if w.primaryDown {
+		w.seen.Primary.Endpoints = 0
 	}
 }
 
