@@ -225,6 +225,9 @@ func (o *capacityObserver) stepped() {
 		}
 		name := o.app.services[s].Name
 		o.serves[s] = o.gateway.author == object.Manager && o.gateway.inForce.reached[name]
+		if len(o.target.serving(s)) == 0 && !o.serves[s] && !served.reached[s] && !o.stored().reached[s] {
+			o.askedUntil[s] = 0 // pods that start from now on have had no request
+		}
 		excused := o.worst == damaging || s == primary && o.uncovered
 		if served.reached[s] && !excused && len(o.target.serving(s)) == 0 && o.protected() && !o.leftPaused() {
 			o.broken("requests fail: they reach the %s, which has no ready pod", s)

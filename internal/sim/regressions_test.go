@@ -549,6 +549,25 @@ var regressions = map[string]Case{
 		"post-rollout hook", "a crash", "a stranger overwrites the weights", "an operator asks to approve", "a stranger marks everything",
 		"the steps are edited", "an operator asks to pause", "an operator asks to promote-full", "GitOps prunes something of Sluice's",
 	}},
+	"pods that start after traffic has left need no drain": {1021367584763, []string{
+		"steps", "canary header", "ready thresholds", "autoscaler", "surge", "Recreate", "own Service", "route status",
+		"sluggish cluster", "confirm-rollout hook", "pre-rollout hook", "rollback hook", "queue", "the edit is taken back", "a crash",
+		"pods die", "the spec is made invalid", "new pods are slow", "skipAnalysis is set", "an operator asks to undo",
+		"the gate before the rollout closes",
+	}},
+	"a hand-back that gives up makes a pruned Service again": {913811720454, []string{
+		"contour", "steps", "planned steps", "drain", "autoscaler", "surge", "config", "route status", "sluggish cluster",
+		"confirm-promotion hook", "post-rollout hook", "rollback hook", "steps with a match", "failureLimit",
+		"a write times out, and arrives later", "the Canary is deleted", "a crash after a write", "watches stall",
+		"a stranger overwrites the weights", "pods die", "a new revision", "GitOps prunes something of Sluice's",
+		"an operator asks to pause", "an operator asks to abort", "an operator asks to retry",
+	}},
+	"a hand-back does not give up while only an unjudged revision can serve": {872907248053, []string{
+		"DaemonSet", "contour", "steps", "planned steps", "route status", "rollout hook", "rollback hook", "steps with a match",
+		"onNoData", "the interval is edited", "a stranger marks everything", "a stranger overwrites the weights",
+		"writes of the route are refused", "pods die", "writes of the workloads are refused", "the Canary is deleted",
+		"the rollout hook fails", "a crash before a write", "a crash after a write",
+	}},
 }
 
 func TestRunsThatFoundBugsStayClean(t *testing.T) {
