@@ -225,7 +225,7 @@ func (o *capacityObserver) stepped() {
 		}
 		name := o.app.services[s].Name
 		o.serves[s] = o.gateway.author == object.Manager && o.gateway.inForce.reached[name]
-		if len(o.target.serving(s)) == 0 && !o.serves[s] && !served.reached[s] && !o.stored().reached[s] {
+		if o.askedUntil[s] != 0 && len(o.target.serving(s)) == 0 && !o.serves[s] && !served.reached[s] && !o.stored().reached[s] {
 			o.askedUntil[s] = 0 // pods that start from now on have had no request
 		}
 		excused := o.worst == damaging || s == primary && o.uncovered
