@@ -7,6 +7,7 @@ import (
 
 	"github.com/sluice-dev/sluice/api/v1beta1"
 	"github.com/sluice-dev/sluice/internal/release"
+	"github.com/sluice-dev/sluice/internal/sandbox/load"
 	"github.com/sluice-dev/sluice/test/harness"
 )
 
@@ -68,6 +69,10 @@ func TestOutageOfBothSidesCausesNoRollback(t *testing.T) {
 	app := harness.New(t).Weights(50).Spec(`analysis: {interval: 4s, threshold: 1, compare: {slice: 1s}, metrics: [` + successRate + `]}`)
 	gate := app.Hook(v1beta1.HookConfirmPromotion).Close()
 	requests := loadAt(app.Start(), 20, "")
+	// The gateway deals failures out at random, and among so few requests the canary can look worse by luck. So the
+	// primary fails more, and for longer. An even outage is tested with fixed seeds in internal/trial.
+	surplus, err := load.Start(t.Context(), load.Options{URL: app.ServiceURL("web-primary") + "/fail", Rate: 10})
+	app.Must(err)
 	outage := failOnEverySide(t, app)
 	app.Release("v2")
 
@@ -79,6 +84,9 @@ func TestOutageOfBothSidesCausesNoRollback(t *testing.T) {
 		t.Fatalf("it was rolled back: %s", failure.Message)
 	}
 	outage.Stop()
+	end := time.Now()
+	app.Await("the outage's last slice", func(s harness.Status) bool { return s.Release.Failure != nil || s.Comparison.ConsumedUntil.After(end) })
+	surplus.Stop()
 	gate.Open()
 	app.ExpectContains("the message", app.AwaitSucceeded("v2").Message, "proven", "canary fails")
 	requests.ExpectNoFailure()
