@@ -84,7 +84,7 @@ type Freeze struct {
 	// Until is its last day, or the time at which it ends.
 	// +kubebuilder:validation:Pattern=`^\d{4}-\d\d-\d\d(T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d))?$`
 	Until string `json:"until"`
-	// TimeZone is that of the days, such as Europe/Berlin. The default is UTC.
+	// TimeZone is the zone of the days, such as Europe/Berlin. The default is UTC.
 	TimeZone string `json:"timeZone,omitempty"`
 	// Reason is shown in the status of each Canary that waits.
 	// +kubebuilder:validation:MaxLength=200

@@ -23,7 +23,7 @@ type Analysis struct {
 	Steps []Step `json:"steps,omitempty"`
 	// Approval holds the release before its promotion until someone runs sluice approve. A blue/green release has moved no traffic by then.
 	Approval bool `json:"approval,omitempty"`
-	// ApprovalDeadline rolls the release back if that approval does not come within this time. By default it waits for ever.
+	// ApprovalDeadline rolls the release back if the approval of the promotion does not come within this time. By default it waits for ever.
 	ApprovalDeadline string `json:"approvalDeadline,omitempty"`
 	// Baseline runs fresh pods of the promoted revision, with the canary's size and share. The comparison takes them in place of the primary's.
 	Baseline *Baseline `json:"baseline,omitempty"`

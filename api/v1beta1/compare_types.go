@@ -32,7 +32,7 @@ type CompareErrors struct {
 	Disabled bool `json:"disabled,omitempty"`
 	// Requests selects the counters of all requests of one side. It is a template, in which {{ side }} is canary or primary.
 	Requests string `json:"requests,omitempty"`
-	// Failed selects the counters of the failed ones among them.
+	// Failed selects the counters of one side's failed requests.
 	Failed string `json:"failed,omitempty"`
 	// PodLabel is the label that names the pod. The default is pod or kubernetes_pod_name.
 	PodLabel string `json:"podLabel,omitempty"`
@@ -44,7 +44,7 @@ type CompareLatency struct {
 	Disabled bool `json:"disabled,omitempty"`
 	// Buckets selects the _bucket series of a histogram of one side. It is a template, in which {{ side }} is canary or primary.
 	Buckets string `json:"buckets,omitempty"`
-	// Unit is that of the histogram's bounds. The default is s.
+	// Unit is the unit of the histogram's bounds. The default is s.
 	// +kubebuilder:validation:Enum=s;ms
 	Unit string `json:"unit,omitempty"`
 	// SlowAbove is the duration above which a request is slow. The default is the maximum of request-duration, or else 500ms.

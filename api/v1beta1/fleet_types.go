@@ -16,7 +16,7 @@ const ReleaseLabel = "sluice.dev/release"
 type Group struct {
 	// Name is the same on every member.
 	Name string `json:"name"`
-	// Members names all of them, this Canary too. The list is the same on every member.
+	// Members names the Canaries of the group, this one too. The list is the same on every member.
 	Members []string `json:"members"`
 	// Within is how long the first new revision waits for those of the other members. The default is 30s.
 	Within string `json:"within,omitempty"`
@@ -24,13 +24,13 @@ type Group struct {
 
 // Wave is a Canary that must have promoted a release before this one starts it.
 type Wave struct {
-	// Name is that Canary's.
+	// Name is the earlier Canary's name.
 	Name string `json:"name"`
-	// Namespace is that Canary's. The default is this one's.
+	// Namespace is the earlier Canary's namespace. The default is this one's.
 	Namespace string `json:"namespace,omitempty"`
 	// Cluster is a context in the controller's -clusters file. The default is this cluster.
 	Cluster string `json:"cluster,omitempty"`
-	// Soak is how long it must have kept the release.
+	// Soak is how long the earlier Canary must have kept the release.
 	Soak string `json:"soak,omitempty"`
 }
 
@@ -56,7 +56,7 @@ func (p GroupProgress) Reached(other GroupProgress) bool {
 
 // GroupStatus is what a member tells the others of the current or last release that it took part in.
 type GroupStatus struct {
-	// Name is the group's.
+	// Name is the group's name.
 	Name string `json:"name"`
 	// Number counts the group's releases. The members with the same one share its outcome.
 	Number int64 `json:"number"`

@@ -9,7 +9,7 @@ type Service struct {
 	// Port is the Services' port.
 	// +kubebuilder:validation:Type=number
 	Port int `json:"port"`
-	// PortName is the name of that port. The default is http.
+	// PortName is the name of the main port. The default is http.
 	PortName string `json:"portName,omitempty"`
 	// TargetPort is the container's port, by number or name. The default is port.
 	// +optional
@@ -169,9 +169,9 @@ type Retries struct {
 
 // Headers edits the headers of requests and replies.
 type Headers struct {
-	// Request edits those sent to the application.
+	// Request edits the headers that are sent to the application.
 	Request *HeaderEdits `json:"request,omitempty"`
-	// Response edits those sent to the client.
+	// Response edits the headers that are sent to the client.
 	Response *HeaderEdits `json:"response,omitempty"`
 }
 

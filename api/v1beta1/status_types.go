@@ -114,11 +114,11 @@ type CanaryStatus struct {
 
 // PodShare counts the ready pods that get work.
 type PodShare struct {
-	// Canary is the number of the canary's.
+	// Canary is the number of the canary's pods.
 	Canary int `json:"canary"`
 	// Total is the number on all sides.
 	Total int `json:"total"`
-	// Percent is the first as a percentage of the second.
+	// Percent is the canary's percentage of the pods.
 	Percent int `json:"percent"`
 }
 
@@ -176,7 +176,7 @@ type Release struct {
 	Strategy Strategy `json:"strategy,omitempty"`
 	// Plan is the steps that it takes. Edits of the spec reach it until its verdict. History does not keep it.
 	Plan *Plan `json:"plan,omitempty"`
-	// Terms are the rest of what it is judged by. They are kept as Plan is.
+	// Terms are the release's threshold, gates and watch. They are kept like the plan.
 	Terms *Terms `json:"terms,omitempty"`
 	// StartedAt is when the revision was seen.
 	StartedAt metav1.MicroTime `json:"startedAt"`
@@ -192,7 +192,7 @@ type Release struct {
 	Baseline bool `json:"baseline,omitempty"`
 	// Skipped says that the revision was promoted without analysis.
 	Skipped bool `json:"skipped,omitempty"`
-	// LastFailedCheck says why the last check that failed did.
+	// LastFailedCheck gives the cause of the last failed check.
 	LastFailedCheck string `json:"lastFailedCheck,omitempty"`
 	// Failure says why the release failed.
 	Failure *Failure `json:"failure,omitempty"`
@@ -249,7 +249,7 @@ func (a *Analysis) Terms() *Terms {
 type Gate struct {
 	// Type is the hook's type, or approval for that of a step.
 	Type string `json:"type"`
-	// Name is that of the hook or the step.
+	// Name is the name of the hook or the step.
 	Name string `json:"name"`
 }
 
@@ -264,7 +264,7 @@ type TakenAction struct {
 	Gate string `json:"gate,omitempty"`
 	// By is the user, as the API server names them.
 	By string `json:"by,omitempty"`
-	// Reason is the one that they gave.
+	// Reason is the reason that the user gave.
 	Reason string `json:"reason,omitempty"`
 	// At is when it was done.
 	At metav1.Time `json:"at"`

@@ -103,14 +103,15 @@ spec:
                             file. The default is this cluster.
                           type: string
                         name:
-                          description: Name is that Canary's.
+                          description: Name is the earlier Canary's name.
                           type: string
                         namespace:
-                          description: Namespace is that Canary's. The default is
-                            this one's.
+                          description: Namespace is the earlier Canary's namespace.
+                            The default is this one's.
                           type: string
                         soak:
-                          description: Soak is how long it must have kept the release.
+                          description: Soak is how long the earlier Canary must have
+                            kept the release.
                           type: string
                       required:
                       - name
@@ -158,8 +159,9 @@ spec:
                       no traffic by then.
                     type: boolean
                   approvalDeadline:
-                    description: ApprovalDeadline rolls the release back if that approval
-                      does not come within this time. By default it waits for ever.
+                    description: ApprovalDeadline rolls the release back if the approval
+                      of the promotion does not come within this time. By default
+                      it waits for ever.
                     type: string
                   baseline:
                     description: Baseline runs fresh pods of the promoted revision,
@@ -206,8 +208,8 @@ spec:
                             description: Disabled leaves errors out of the comparison.
                             type: boolean
                           failed:
-                            description: Failed selects the counters of the failed
-                              ones among them.
+                            description: Failed selects the counters of one side's
+                              failed requests.
                             type: string
                           podLabel:
                             description: PodLabel is the label that names the pod.
@@ -241,8 +243,8 @@ spec:
                               or else 500ms.
                             type: string
                           unit:
-                            description: Unit is that of the histogram's bounds. The
-                              default is s.
+                            description: Unit is the unit of the histogram's bounds.
+                              The default is s.
                             enum:
                             - s
                             - ms
@@ -284,8 +286,8 @@ spec:
                       its namespace.
                     properties:
                       members:
-                        description: Members names all of them, this Canary too. The
-                          list is the same on every member.
+                        description: Members names the Canaries of the group, this
+                          one too. The list is the same on every member.
                         items:
                           type: string
                         type: array
@@ -1312,7 +1314,8 @@ spec:
                     description: Headers edits the headers of requests and replies.
                     properties:
                       request:
-                        description: Request edits those sent to the application.
+                        description: Request edits the headers that are sent to the
+                          application.
                         properties:
                           add:
                             additionalProperties:
@@ -1331,7 +1334,8 @@ spec:
                             type: object
                         type: object
                       response:
-                        description: Response edits those sent to the client.
+                        description: Response edits the headers that are sent to the
+                          client.
                         properties:
                           add:
                             additionalProperties:
@@ -1563,8 +1567,8 @@ spec:
                     description: PortDiscovery exposes the other container ports too.
                     type: boolean
                   portName:
-                    description: PortName is the name of that port. The default is
-                      http.
+                    description: PortName is the name of the main port. The default
+                      is http.
                     type: string
                   primary:
                     description: Primary is metadata for the primary's Service.
@@ -2441,7 +2445,7 @@ spec:
                     description: FailedBy names the member that failed first.
                     type: string
                   name:
-                    description: Name is the group's.
+                    description: Name is the group's name.
                     type: string
                   number:
                     description: Number counts the group's releases. The members with
@@ -2490,7 +2494,7 @@ spec:
                             description: Gate is the gate that was approved.
                             type: string
                           reason:
-                            description: Reason is the one that they gave.
+                            description: Reason is the reason that the user gave.
                             type: string
                           verb:
                             description: Verb is what was asked for.
@@ -2507,7 +2511,7 @@ spec:
                         description: Gate names a gate.
                         properties:
                           name:
-                            description: Name is that of the hook or the step.
+                            description: Name is the name of the hook or the step.
                             type: string
                           type:
                             description: Type is the hook's type, or approval for
@@ -2527,7 +2531,7 @@ spec:
                         description: Gate names a gate.
                         properties:
                           name:
-                            description: Name is that of the hook or the step.
+                            description: Name is the name of the hook or the step.
                             type: string
                           type:
                             description: Type is the hook's type, or approval for
@@ -2575,8 +2579,8 @@ spec:
                         was taken over from Flagger. That step may lie above maxWeight.
                       type: integer
                     lastFailedCheck:
-                      description: LastFailedCheck says why the last check that failed
-                        did.
+                      description: LastFailedCheck gives the cause of the last failed
+                        check.
                       type: string
                     number:
                       description: Number counts the releases of this Canary.
@@ -2815,8 +2819,8 @@ spec:
                       description: Strategy is one of canary, ab-testing or blue-green.
                       type: string
                     terms:
-                      description: Terms are the rest of what it is judged by. They
-                        are kept as Plan is.
+                      description: Terms are the release's threshold, gates and watch.
+                        They are kept like the plan.
                       properties:
                         gates:
                           description: Gates are its confirm hooks.
@@ -2824,7 +2828,7 @@ spec:
                             description: Gate names a gate.
                             properties:
                               name:
-                                description: Name is that of the hook or the step.
+                                description: Name is the name of the hook or the step.
                                 type: string
                               type:
                                 description: Type is the hook's type, or approval
@@ -2987,10 +2991,10 @@ spec:
                   with the provider replicas.
                 properties:
                   canary:
-                    description: Canary is the number of the canary's.
+                    description: Canary is the number of the canary's pods.
                     type: integer
                   percent:
-                    description: Percent is the first as a percentage of the second.
+                    description: Percent is the canary's percentage of the pods.
                     type: integer
                   total:
                     description: Total is the number on all sides.
@@ -3055,7 +3059,7 @@ spec:
                           description: Gate is the gate that was approved.
                           type: string
                         reason:
-                          description: Reason is the one that they gave.
+                          description: Reason is the reason that the user gave.
                           type: string
                         verb:
                           description: Verb is what was asked for.
@@ -3072,7 +3076,7 @@ spec:
                       description: Gate names a gate.
                       properties:
                         name:
-                          description: Name is that of the hook or the step.
+                          description: Name is the name of the hook or the step.
                           type: string
                         type:
                           description: Type is the hook's type, or approval for that
@@ -3092,7 +3096,7 @@ spec:
                       description: Gate names a gate.
                       properties:
                         name:
-                          description: Name is that of the hook or the step.
+                          description: Name is the name of the hook or the step.
                           type: string
                         type:
                           description: Type is the hook's type, or approval for that
@@ -3140,8 +3144,8 @@ spec:
                       was taken over from Flagger. That step may lie above maxWeight.
                     type: integer
                   lastFailedCheck:
-                    description: LastFailedCheck says why the last check that failed
-                      did.
+                    description: LastFailedCheck gives the cause of the last failed
+                      check.
                     type: string
                   number:
                     description: Number counts the releases of this Canary.
@@ -3375,8 +3379,8 @@ spec:
                     description: Strategy is one of canary, ab-testing or blue-green.
                     type: string
                   terms:
-                    description: Terms are the rest of what it is judged by. They
-                      are kept as Plan is.
+                    description: Terms are the release's threshold, gates and watch.
+                      They are kept like the plan.
                     properties:
                       gates:
                         description: Gates are its confirm hooks.
@@ -3384,7 +3388,7 @@ spec:
                           description: Gate names a gate.
                           properties:
                             name:
-                              description: Name is that of the hook or the step.
+                              description: Name is the name of the hook or the step.
                               type: string
                             type:
                               description: Type is the hook's type, or approval for

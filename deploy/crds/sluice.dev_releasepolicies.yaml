@@ -402,7 +402,7 @@ spec:
                       maxLength: 200
                       type: string
                     timeZone:
-                      description: TimeZone is that of the days, such as Europe/Berlin.
+                      description: TimeZone is the zone of the days, such as Europe/Berlin.
                         The default is UTC.
                       type: string
                     until:

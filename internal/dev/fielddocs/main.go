@@ -25,10 +25,17 @@ const introduction = `<!-- Generated from api/v1beta1 by make generate. Edit the
 
 The fields of [Canary](#canary), [MetricTemplate](#metrictemplate) and [AlertProvider](#alertprovider), all of ` + "`flagger.app/v1beta1`" + `, and of [ReleasePolicy](#releasepolicy).
 Fields in **bold** are required. A duration is a string such as 30s, 5m or 1h. [sluice lint](checking.md) checks a manifest against these.
+A Canary's spec may have 128 KiB, a name in it 253 bytes, and a regular expression 10,000 characters with its repetitions written out.
+
+This page leaves out what is inside Istio's and Kubernetes' own types, and inside the controller's records. The cluster
+describes those too, as with ` + "`kubectl explain canary.spec.service.trafficPolicy`" + `.
 `
 
-// internalState is the controller's own record.
-const internalState = "status.state"
+// unlisted has the objects whose own fields are left to kubectl explain.
+var unlisted = []string{
+	"spec.service.trafficPolicy", "spec.namespaceSelector", "spec.selector", "status.conditions",
+	"status.state", "status.comparison", "status.history.plan", "status.history.terms",
+}
 
 func main() {
 	if len(os.Args) != 2 {
@@ -70,7 +77,7 @@ func reference() (string, error) {
 
 type page struct {
 	strings.Builder
-	// shown has the link to the table of each set of fields, so that a type that is used twice is listed once.
+	// shown has the link to the list of each set of fields, so that a type that is used twice is listed once.
 	shown map[string]string
 }
 
@@ -90,29 +97,26 @@ func (p *page) link(title string, s schema) (link string, first bool) {
 }
 
 func (p *page) group(g group) {
-	fmt.Fprintf(p, "\n### %s\n\n| Field | Type | Meaning |\n|---|---|---|\n", g.title)
+	fmt.Fprintf(p, "\n### %s\n\n", g.title)
 	names := slices.Sorted(maps.Keys(g.schema.Properties))
 	optional := func(name string) int { return max(0, -slices.Index(g.schema.Required, name)) }
 	slices.SortStableFunc(names, func(a, b string) int { return optional(a) - optional(b) })
 	var parts []group
 	for _, name := range names {
 		field, path, label := g.schema.Properties[name], g.path+"."+name, "`"+name+"`"
-		if path == internalState {
-			continue
-		}
 		prefix, element := unwrap(field)
 		kind := typeOf(element)
-		if len(element.Properties) > 0 {
+		if len(element.Properties) > 0 && !slices.Contains(unlisted, path) {
 			part := group{g.title + "." + name, path, element}
 			link, first := p.link(part.title, element)
-			if kind = "[fields](" + link + ")"; first {
+			if kind = "[object](" + link + ")"; first {
 				parts = append(parts, part)
 			}
 		}
 		if optional(name) == 0 {
 			label = "**" + label + "**"
 		}
-		fmt.Fprintf(p, "| %s | %s%s | %s |\n", label, prefix, kind, meaning(name, field))
+		fmt.Fprintf(p, "- %s (%s%s)%s\n", label, prefix, kind, meaning(name, field))
 	}
 	for _, part := range parts {
 		p.group(part)
@@ -148,19 +152,16 @@ func typeOf(s schema) string {
 	return cmp.Or(strings.Join(choices, ", "), s.Type)
 }
 
-// meaning drops the Go name that a comment starts with.
+// meaning returns a comment without the Go name that it starts with, so that the field's own name is its subject.
 func meaning(name string, s schema) string {
 	words := strings.Fields(s.Description)
-	if len(words) > 2 && strings.EqualFold(words[0], name) {
-		if words = words[1:]; words[0] == "is" || words[0] == "are" {
-			words = words[1:]
-		}
-		if !strings.Contains(words[0], "-") {
-			words[0] = strings.ToUpper(words[0][:1]) + words[0][1:]
-		}
+	if len(words) > 0 && strings.EqualFold(strings.TrimSuffix(words[0], ","), name) {
+		words[0] = words[0][len(name):]
+	} else {
+		words = slices.Insert(words, 0, ":")
 	}
 	if s.Default != nil && string(s.Default.Raw) != `""` {
 		words = append(words, "The default is "+strings.Trim(string(s.Default.Raw), `"`)+".")
 	}
-	return strings.NewReplacer("|", `\|`, "<", "&lt;", "*", `\*`).Replace(strings.Join(words, " "))
+	return strings.NewReplacer("<", "&lt;", "*", `\*`).Replace(strings.Join(words, " "))
 }

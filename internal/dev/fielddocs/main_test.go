@@ -15,8 +15,8 @@ func TestReferenceIsCurrentAndExplainsEveryField(t *testing.T) {
 		t.Errorf("docs/reference/fields.md is stale (%v): run make generate", err)
 	}
 	for line := range strings.Lines(text) {
-		if strings.HasSuffix(line, "|  |\n") {
-			t.Errorf("a field has no comment: %s", line)
+		if strings.HasPrefix(line, "- ") && strings.Contains(line, "):") {
+			t.Errorf("a field has no comment that starts with its name: %s", line)
 		}
 	}
 }
