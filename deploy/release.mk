@@ -1,4 +1,11 @@
-# Images, archives and charts, written to $(DIST). docs/setup/install.md describes the variables.
+# Images, archives and charts, written to DIST. No target needs a Docker daemon.
+#
+#   VERSION      The tag, and what `sluice version` prints. The default is the chart's.
+#   PLATFORMS    Such as linux/amd64. Each platform compiles every dependency once.
+#   IMAGES       sluice, sluice-loadtester, or both.
+#   REGISTRY     Where push sends them, as REGISTRY/NAME:VERSION.
+#   APT_SOURCES  A sources list for the load tester's packages. The default is the building machine's.
+#   HELM         The default is a pinned Helm, installed on first use.
 VERSION ?= $(shell sed -n 's/^version: //p' deploy/chart/Chart.yaml)
 DIST ?= dist
 IMAGES ?= sluice sluice-loadtester
@@ -7,18 +14,21 @@ PACK := go run ./cmd/pack --out '$(DIST)'
 
 .PHONY: image push dist charts release test-loadtester-image
 
+# Writes an OCI layout for each image to DIST/images.
 image: PLATFORMS ?= linux/amd64 linux/arm64
 image:
 	$(PACK) image --version '$(VERSION)' --platforms '$(PLATFORMS)' --apt-sources '$(APT_SOURCES)' $(IMAGES)
 
-# With no VERSION given, it pushes the one that was built last.
+# Pushes the version that was built last, and prints each digest. A VERSION that you give must be that one.
 push:
 	@$(PACK) push --registry '$(REGISTRY)' --version '$(if $(filter file,$(origin VERSION)),,$(VERSION))' $(IMAGES)
 
+# Writes archives of the binary, and checksums.txt.
 dist: PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 dist:
 	$(PACK) dist --version '$(VERSION)' --platforms '$(PLATFORMS)'
 
+# Writes sluice-VERSION.tgz and loadtester-VERSION.tgz, for helm install or helm push.
 charts:
 	"$(HELM)" package deploy/chart deploy/loadtester-chart --version '$(VERSION)' --app-version '$(VERSION)' --destination '$(DIST)'
 

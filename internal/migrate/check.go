@@ -205,7 +205,7 @@ func rewrites(writes object.Changes) (lines []string) {
 	return lines
 }
 
-// differences lists those from Flagger that this spec will meet. docs/setup/migrating.md has all.
+// differences lists those from Flagger that this spec will meet. docs/reference/flagger.md has all.
 func differences(spec *v1beta1.CanarySpec, next *v1beta1.CanaryStatus) (lines []string) {
 	analysis := &spec.Analysis
 	note := func(applies bool, format string, args ...any) {

@@ -2,11 +2,11 @@ DURATION ?= 20m
 
 .PHONY: soak storm mutants replay
 
-# Fresh seeds, for DURATION.
+# Fresh seeds, for DURATION. A failure prints its seed and the last 40 lines of its trace.
 soak:
 	go test ./internal/sim -run '^TestSoak$$' -count=1 -v -timeout 0 -soak $(DURATION)
 
-# The same with storms, which find rare faults sooner.
+# The same with storms: seeds from 2^40 up, which have three times the events and more options, and find rare faults sooner.
 storm:
 	go test ./internal/sim -run '^TestSoak$$' -count=1 -v -timeout 0 -soak $(DURATION) -storms
 

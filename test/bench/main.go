@@ -1,4 +1,22 @@
 // Command bench measures the controller in the sandbox, prints the table of docs/internals/performance.md, and fails if a target is missed.
+//
+// It has these parts:
+//
+//   - release times one release behind Traefik, whose acknowledgement each step waits for, from the edit until Succeeded is seen.
+//     It has its own sandbox, and runs while the small fleet is idle.
+//   - pods counts the pods of the new image in two releases of an application with 20 pods.
+//   - small leaves 200 Canaries alone for a minute, but for one scrape of /metrics. Then it times 11 edits, from sending each until
+//     the API server has answered the scale-up, and takes the median. Targets begin with no replicas.
+//   - unrelated adds 500 each of pods, Secrets and ConfigMaps, of 32 KiB. Their cost is below the noise of resident memory, so the
+//     figure is twice the growth of the live heap.
+//   - large grows the fleet to 10,000, which takes most of the time and memory, and measures memory and edits. It restarts the
+//     controller and measures both again.
+//   - burst starts 100 releases at once, under the restarted controller. A step runs from its write of the route to the next, or to
+//     the write of the primary.
+//
+// Choose parts and sizes with the flags that -h lists:
+//
+//	make bench BENCH='-parts burst -large 500 -releases 50'
 package main
 
 import (

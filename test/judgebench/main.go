@@ -1,4 +1,4 @@
-// Command judgebench prints the tables of docs/checks/judging.md, and fails if the comparison misses one of its targets.
+// Command judgebench prints the figures of docs/internals/statistics.md, and fails if the comparison misses one of its targets.
 package main
 
 import (

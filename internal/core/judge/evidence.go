@@ -8,7 +8,7 @@ import (
 )
 
 // The evidence is the wealth of gamblers whose bets are fair at best if they are wrong. By Ville's inequality
-// such wealth ever reaches 1/a with a chance of at most a, however often it is looked at. docs/checks/judging.md has the argument.
+// such wealth ever reaches 1/a with a chance of at most a, however often it is looked at. docs/internals/statistics.md has the argument.
 
 // bets are the shares of its wealth that each gambler loses on one bad request on the side that it has backed.
 var bets = [...]float64{0.1, 0.3, 0.7}

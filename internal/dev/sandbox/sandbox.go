@@ -2,7 +2,30 @@
 // with no containers and no root, for tests, benchmarks and the demo. Only the
 // node is a stand-in, unless root asks for a real one. See docs/internals/sandbox.md.
 //
-// A program calls Enter and then Start. A test package calls Main and then Shared.
+// A program calls Enter and then Start. A test package calls Main and then Shared:
+//
+//	func TestMain(m *testing.M) { sandbox.Main(m, sandbox.FullStack()) }
+//
+//	func TestRelease(t *testing.T) {
+//		s := sandbox.Shared(t)
+//		namespace, err := s.NewNamespace(t.Context(), "release")
+//		// s.Apply, s.Client, load.Start, s.HoldUnready, s.Controller.Kill, s.RestartAPIServer, s.ControllerRequests
+//	}
+//
+// Empty Options start only etcd and the API server, with the CRDs. The tests run inside the namespaces, so they can call pods, and the
+// controller can call their mocks on loopback. NAME.NAMESPACE resolves to a Service, also with .svc or .svc.cluster.local, and each
+// TCP connection to it goes to a ready pod.
+//
+// The stand-in places pods by nodeSelector, and DaemonSet pods where their controller says. The autoscaler syncs every second and
+// stabilises for two, on values that a test sets. Prometheus has Sluice's alert rules, and gets all pods' series from one target on
+// the node, since it takes up to ten seconds to start on a new one.
+//
+// It reads these variables:
+//
+//   - SLUICE_TEST_CRDS is a folder of the router makers' CRDs. Without it, the Gateway API's come from its Go module, and other kinds accept any content.
+//   - SLUICE_BINARY is run in place of a build of ./cmd/sluice.
+//   - SLUICE_SANDBOX_KEEP keeps the folder with each program's log, and prints its path.
+//   - SLUICE_CACHE is where programs are installed. "go run ./cmd/sandbox install" fills it ahead of time.
 package sandbox
 
 import (

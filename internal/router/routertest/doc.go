@@ -11,7 +11,7 @@
 //   - TestOnlyTheRequestsThatTheCanaryNamesReachIt draws specs, routes and requests from seeds.
 //   - TestObjectsMatchFlaggers compares with the recordings in $SLUICE_TEST_OBSERVED.
 //
-// Each router also needs a file in examples/routers, shown in docs/releases/routers.md.
+// Each router also needs a file in examples/routers, with a link from docs/releases/routers.md.
 //
 // The built-in queries of every provider also go to a real Prometheus. The makers' schemas come from $SLUICE_TEST_CRDS.
 package routertest

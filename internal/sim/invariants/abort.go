@@ -10,7 +10,9 @@ import (
 	"github.com/sluice-dev/sluice/internal/sim/world"
 )
 
-// abortObserver checks Abort always wins.
+// abortObserver checks Abort always wins. Once the controller has a failing verdict, a rollback hook's yes or an abort, the release must
+// fail and the route send the canary nothing before any time is spent waiting. It also checks the exception, for a primary with no ready
+// pod.
 type abortObserver struct {
 	world.Blind
 	judgeOf

@@ -12,7 +12,9 @@ import (
 	"github.com/sluice-dev/sluice/internal/workload"
 )
 
-// capacityObserver checks Make before break.
+// capacityObserver checks Make before break. At each write that raises a share, the side must have the endpoints. At each write that
+// removes a side's pods, neither the route nor the data plane may have reached them for the drain time. After every step, no request may
+// reach a side without a ready pod, unless a fault since the last rest could cause that.
 type capacityObserver struct {
 	world.Blind
 	judgeOf

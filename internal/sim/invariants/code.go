@@ -8,7 +8,9 @@ import (
 	"github.com/sluice-dev/sluice/internal/sim/world"
 )
 
-// codeObserver checks Only judged code.
+// codeObserver checks Only judged code. Each simulated pod runs the image and config that it read when it started, and metrics are read off
+// those pods. The primary may get only code whose release took all of its steps, passed its last checks on pods of that code, and had its
+// gate's yes. Once the controller has caught up, the canary's traffic must belong to the code that earned it.
 type codeObserver struct {
 	world.Blind
 	judgeOf

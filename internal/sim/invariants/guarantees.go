@@ -11,6 +11,7 @@ import (
 
 // guarantees has an observer for each. They call none of the code that they check: they read
 // what is stored in the API server, what the pods really run, and what the hooks really answered.
+// They allow a decision to rest on anything that was true since the controller last caught up.
 var guarantees = []struct {
 	name     world.Guarantee
 	observer func(judgeOf) world.Observer

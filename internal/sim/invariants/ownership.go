@@ -10,7 +10,9 @@ import (
 	"github.com/sluice-dev/sluice/internal/sim/world"
 )
 
-// ownershipObserver checks Touch only what is ours.
+// ownershipObserver checks Touch only what is ours. Each write must keep a stranger's keys, and every field of a user's object but those
+// that Sluice is documented to change. After a deletion, the user's Service, route and autoscaler must equal their manifests and have no
+// mark. Whatever else remains must be a dependent of the target, and needed by it.
 type ownershipObserver struct {
 	world.Blind
 	judgeOf

@@ -15,7 +15,10 @@ import (
 // writerClockSlack is how far off Sluice may be about the time of another writer's change, which is stored in whole seconds.
 const writerClockSlack = 2 * time.Second
 
-// placeObserver checks Never lose the place.
+// placeObserver checks Never lose the place. Steps must follow the plan one by one. Each must be in force for its whole time, unless a
+// proof shortens it, pass a check, and have its gate's yes. A step with a match gets no other requests. No release may begin without an
+// edit or a request, no failure count twice, and no post-rollout call be lost. Status and route must agree. With only crashes, conflicts,
+// timeouts, stale caches and closed gates, a good revision must succeed and a bad one fail, unless a gate's deadline ends it.
 type placeObserver struct {
 	judgeOf
 	// held is how long the current step's traffic has been in force, up to heldAt. Holding says that it is now.

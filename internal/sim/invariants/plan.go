@@ -9,7 +9,8 @@ import (
 	"github.com/sluice-dev/sluice/internal/sim/world"
 )
 
-// planObserver checks the part of Never lose the place that is about queues, deadlines, policies and the comparison.
+// planObserver checks the part of Never lose the place that is about queues, deadlines, policies and the comparison. No release may start
+// in a full queue or fail by a metric that is warming up, and a comparison may count no more requests than were served.
 type planObserver struct {
 	world.Blind
 	judgeOf

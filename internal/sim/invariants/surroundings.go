@@ -8,7 +8,8 @@ import (
 	"github.com/sluice-dev/sluice/internal/sim/world"
 )
 
-// surroundingsObserver checks Same surroundings.
+// surroundingsObserver checks Same surroundings. No side may be stopped while a second Service selects it, and at rest that must select the
+// side that the first does. The primary must have its copy of a disruption budget before it gets traffic, and at rest.
 type surroundingsObserver struct {
 	world.Blind
 	judgeOf

@@ -10,7 +10,9 @@ import (
 	"github.com/sluice-dev/sluice/internal/sim/world"
 )
 
-// waitObserver checks No silent wait.
+// waitObserver checks No silent wait. Whenever the controller has nothing to write, status must describe the current generation and name a
+// wait, which has a timer, a call under way or a person to end it. Only status may be written for an invalid spec. Once faults stop, the
+// run must come to rest with each revision promoted or failed, and a deleted Canary gone.
 type waitObserver struct {
 	world.Blind
 	judgeOf
@@ -87,7 +89,8 @@ func (o *waitObserver) Rested() {
 	}
 }
 
-// restObserver checks Quiet at rest.
+// restObserver checks Quiet at rest. At rest no timer may be set, a needless pass must make no request or call, and a restart must change
+// nothing.
 type restObserver struct {
 	world.Blind
 	judgeOf

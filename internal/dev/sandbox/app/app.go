@@ -1,4 +1,9 @@
-// Package app is the sample application that every pod in the sandbox runs.
+// Package app is the sample application that every pod in the sandbox runs. [Settings] lists its variables. They may come from
+// ConfigMaps and Secrets, which are read when the pod starts. A pod waits for a required one that is missing.
+//
+// It speaks HTTP/1.1 and h2c, and answers gRPC health checks. Each answer has the headers X-Version, the image's tag, and X-Pod, and
+// a [Reply] as its body. /fail always fails. /healthz and /readyz ignore ERROR_RATE and LATENCY. /metrics has the histogram
+// http_request_duration_seconds by status, to which Prometheus adds kubernetes_namespace and kubernetes_pod_name.
 package app
 
 import (

@@ -21,18 +21,20 @@ const (
 
 // Settings is the behaviour that a manifest chooses through environment variables.
 type Settings struct {
-	ErrorRate     float64       // ERROR_RATE
-	Latency       time.Duration // LATENCY
-	ColdFor       time.Duration // COLD_FOR
-	Startup       time.Duration // STARTUP
-	NeverStarts   bool          // STARTUP=never
-	ShutdownDelay time.Duration // SHUTDOWN_DELAY
+	ErrorRate   float64       // ERROR_RATE: this share of requests, from 0 to 1 and evenly spaced, gets status 500.
+	Latency     time.Duration // LATENCY: each request takes this long.
+	ColdFor     time.Duration // COLD_FOR: each request takes 700 ms more, for this long after the start.
+	Startup     time.Duration // STARTUP: the pod refuses connections for this long.
+	NeverStarts bool          // STARTUP=never
+	// SHUTDOWN_DELAY: a deleted pod serves for this long after any preStop sleep, and then finishes its requests.
+	// On the stand-in, a pod with a delay or a sleep also serves until the Services and Traefik have dropped it.
+	ShutdownDelay time.Duration
 
 	// The rest matters only on a real node.
-	FailingProbe Probe  // FAIL_PROBE
-	ExitCode     int    // EXIT_CODE
-	ExitMessage  string // EXIT_MESSAGE
-	AllocateMiB  int    // ALLOCATE_MIB
+	FailingProbe Probe  // FAIL_PROBE: this probe fails.
+	ExitCode     int    // EXIT_CODE: the container ends at its start, with this code.
+	ExitMessage  string // EXIT_MESSAGE: its termination message.
+	AllocateMiB  int    // ALLOCATE_MIB: it takes this much memory.
 }
 
 // ParseSettings reads Settings from a container's environment.

@@ -1,5 +1,7 @@
 // Package programs installs the pinned programs that the sandbox and the
-// project's checks run, into a cache folder that all checkouts share.
+// project's checks run, into a cache folder that all checkouts share. Most come from conda-forge.
+// containerd and iptables are unpacked from Debian's packages. Contour, hey, Flux, istiod, Prometheus 3
+// and KEDA are built when first needed, at the versions that the modules in tools pin.
 package programs
 
 import (

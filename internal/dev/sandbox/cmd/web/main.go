@@ -1,4 +1,4 @@
-// Command web is the sample application as a program, for the real node's image. See docs/internals/sandbox.md.
+// Command web is the sample application as a program, for the real node's image.
 package main
 
 import (
