@@ -7,7 +7,8 @@ metadata:
     app.kubernetes.io/name: sluice
     app.kubernetes.io/instance: sluice
 spec:
-  replicas: 1
+  # The standby answers the admission webhook too, so that losing one pod lets no write through unchanged.
+  replicas: 2
   strategy:
     type: RollingUpdate
     rollingUpdate: {maxSurge: 1, maxUnavailable: 0}
@@ -51,6 +52,10 @@ spec:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 5
             timeoutSeconds: 5
+          # The API server goes on calling the webhook of a deleted pod until it has seen the endpoint go.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
           resources:
             requests: {cpu: 10m, memory: 64Mi}
             limits: {cpu: 1000m, memory: 512Mi}

@@ -53,7 +53,8 @@ admission:
 leaderElection:
   # Always on with more than one replica.
   enabled: true
-  replicaCount: 1
+  # A standby answers the admission webhook too, so that losing one pod lets no write through unchanged.
+  replicaCount: 2
   # The lease's name. By default Flagger's, followed by a hash of canarySelector if that is set.
   id: ""
 

@@ -77,6 +77,10 @@ spec:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 5
             timeoutSeconds: 5
+          # The API server goes on calling the webhook of a deleted pod until it has seen the endpoint go.
+          lifecycle:
+            preStop:
+              sleep: {seconds: 5}
           resources: {{- toYaml $v.resources | nindent 12 }}
           {{- if $v.securityContext.enabled }}
           securityContext: {{- toYaml $v.securityContext.context | nindent 12 }}

@@ -79,7 +79,7 @@ func (a application) claims() (all []string) {
 	return all
 }
 
-// killController ends its pod with no grace, and starts another after some work. So no other test may run meanwhile.
+// killController ends its pods with no grace, and starts others after some work. So no other test may run meanwhile.
 func (a application) killController(meanwhile func()) {
 	a.t.Helper()
 	scale := func(replicas string) {
@@ -89,7 +89,7 @@ func (a application) killController(meanwhile func()) {
 	scale("0")
 	a.Must(a.Sandbox.Client.DeleteAllOf(a.t.Context(), &corev1.Pod{}, client.InNamespace(sandbox.ControllerNamespace), client.GracePeriodSeconds(0)))
 	meanwhile()
-	scale("1")
+	scale("2")
 }
 
 func TestAWorkerAndAStatefulSetOutliveTheirController(t *testing.T) {
