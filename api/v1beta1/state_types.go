@@ -201,6 +201,8 @@ type Checks struct {
 	ApprovalAskedAt *metav1.MicroTime `json:"approvalAskedAt,omitempty"`
 	// Passed says that the step's last round of checks passed.
 	Passed bool `json:"passed,omitempty"`
+	// Failed says that the last round failed, or that the canary alone broke a limit of the comparison in it.
+	Failed bool `json:"failed,omitempty"`
 	// Asked says that Gate has answered since that round.
 	Asked bool     `json:"asked,omitempty"`
 	Gate  HookType `json:"gate,omitempty"`

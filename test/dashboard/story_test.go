@@ -108,7 +108,8 @@ func TestTheFleetPutsTroubleFirstAndShowsWhatHasFrozen(t *testing.T) {
 	web.Must(err)
 	t.Cleanup(controller.Kill)
 	held := web.Sibling("api").Spec(`analysis: {approval: true}`)
-	web.Spec(`analysis: {threshold: 1000}`).Hook(v1beta1.HookRollout).Close()
+	check := web.Spec(`analysis: {threshold: 1000, stepWeight: 0, maxWeight: 0, steps: [{weight: 50, duration: 1h}]}`).Hook(v1beta1.HookRollout)
+	check.Close()
 	for _, app := range []*harness.App{web, held} {
 		app.Start().Release("v2")
 	}
@@ -118,6 +119,8 @@ func TestTheFleetPutsTroubleFirstAndShowsWhatHasFrozen(t *testing.T) {
 	p.click("#search")
 	p.press("failed or")
 	p.awaitCount("tbody tr", 1)
+	check.Open()
+	p.awaitCount("tbody tr .pill.bad", 0)
 
 	freeze := func(pid int) (thaw func()) {
 		web.Must(syscall.Kill(pid, syscall.SIGSTOP))
@@ -128,4 +131,26 @@ func TestTheFleetPutsTroubleFirstAndShowsWhatHasFrozen(t *testing.T) {
 	defer freeze(cluster.APIServerPID())()
 	p.await("#problem", "The cluster does not answer")
 	p.await("#link", "Not live")
+}
+
+func TestACanarysPageShowsItsGroupAndItsEarlierWaves(t *testing.T) {
+	needChromium(t)
+	const group = `group: {name: shop, members: [web, api]}`
+	web := harness.New(t)
+	api, staging := web.Sibling("api").Spec(`analysis: {`+group+`}`), web.Sibling("staging").Spec(`analysis: {approval: true}`)
+	web.Spec(`analysis: {` + group + `, after: [{name: staging}, {name: gone}]}`)
+	for _, app := range []*harness.App{web, api, staging} {
+		app.Deploy().ApplyCanary()
+	}
+	staging.AwaitPhase(v1beta1.PhaseInitialized)
+	staging.Release("v2")
+
+	p := open(t, web.Sandbox, "-n", web.Namespace)
+	p.click(`tbody a[href$="/web"]`)
+	p.await(`[data-key="group"]`, "Group shop")
+	p.await(`[data-key="group"] [data-key="api"]`, "v1")
+	wave := func(name string) string { return `[data-key="waves"] [data-key="` + web.Namespace + "/" + name + `"]` }
+	p.await(wave("staging"), "v2")
+	p.await(wave("gone"), "it does not exist")
+	p.await(wave("web"), "v1")
 }

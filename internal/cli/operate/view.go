@@ -164,7 +164,7 @@ func label(canary *v1beta1.Canary, health Health) string {
 }
 
 func failingChecks(status *v1beta1.CanaryStatus) bool {
-	return status.FailedChecks > 0 && (status.BeforeVerdict() || status.In(v1beta1.StageWatching))
+	return status.State.Checks.Failed && (status.BeforeVerdict() || status.In(v1beta1.StageWatching))
 }
 
 func strategy(canary *v1beta1.Canary) v1beta1.Strategy {

@@ -99,7 +99,7 @@ func (d *decision) checkStep() {
 	d.startClock()
 	// A step that had passed was waiting for a gate or a window.
 	waited := checks.Passed || d.status.Release.Paused
-	checks.Asked, checks.Passed, checks.Inconclusive = false, false, ""
+	checks.Asked, checks.Passed, checks.Failed, checks.Inconclusive = false, false, false, ""
 	round, passed := d.judgeRound(result)
 	if passed && d.analysis.Compare != nil {
 		passed = d.ruleOnStep(round, !waited, over)
@@ -136,7 +136,7 @@ func (d *decision) judgeRound(result Result) (round judge.Outcome, passed bool) 
 		return round, round.Waits == nil && !round.WarmingUp
 	}
 	d.warn(eventCheckFailed, "%s", round.Failed.Event(d.canaryID(), d.targetID(), d.Spec.Provider))
-	release.LastFailedCheck = round.Failed.Status.Message
+	d.noteFailure(round.Failed.Status.Message)
 	switch spent := round.Spent; {
 	case spent != nil:
 		d.fail(v1beta1.ReasonMetricLimit, "metric %s reached its failure limit of %d: %s", spent.Status.Name, spent.Status.Failures, spent.Status.Message)
@@ -146,9 +146,13 @@ func (d *decision) judgeRound(result Result) (round judge.Outcome, passed bool) 
 	return round, false
 }
 
+func (d *decision) noteFailure(cause string) {
+	d.status.Release.LastFailedCheck, d.state.Checks.Failed = cause, true
+}
+
 func (d *decision) countFailure(cause string) {
 	d.status.FailedChecks++
-	d.status.Release.LastFailedCheck = cause
+	d.noteFailure(cause)
 	if d.status.FailedChecks >= d.analysis.FailureLimit() {
 		d.failAtThreshold()
 	}

@@ -121,7 +121,7 @@ func (d *decision) ruleOnStep(round judge.Outcome, counts, over bool) (passed bo
 		}
 	}
 	if checks.Held = ""; ruling == judge.Hold {
-		checks.Held = cause
+		checks.Held, checks.Failed = cause, c.InARow > 0
 	}
 	return ruling == judge.Pass
 }

@@ -226,3 +226,32 @@ func TestPauseIsShownAndSparesAnApprovalsDeadline(t *testing.T) {
 	w.run(10 * time.Second)
 	w.expectFailure(v1beta1.ReasonGateDeadline)
 }
+
+func TestOnlyTheLastCheckSaysWhetherAReleaseIsFailing(t *testing.T) {
+	const metric = `name: m, query: q, interval: 10s, threshold: 1`
+	for name, c := range map[string]struct {
+		analysis string
+		// passes is how long the checks pass before they fail.
+		passes time.Duration
+	}{
+		"a metric":                    {`steps: [{weight: 10, duration: 1h}], threshold: 9, metrics: [{` + metric + `}]`, 0},
+		"a metric with its own limit": {`steps: [{weight: 10, duration: 1h}], metrics: [{` + metric + `, failureLimit: 9}]`, 0},
+		"a hook":                      {`steps: [{weight: 10, duration: 1h}], threshold: 9, webhooks: [{name: h, url: "http://h"}]`, 0},
+		"a pre-rollout hook":          {`steps: [{weight: 10, duration: 1h}], threshold: 9, webhooks: [{name: h, type: pre-rollout, url: "http://h"}]`, 0},
+		"a watch":                     {`stepWeights: [10], watch: {duration: 1h, threshold: 9}, metrics: [{` + metric + `}]`, time.Minute},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, c.analysis)
+			w.read = func(string, policy.Call) judge.Reading { return value(map[bool]float64{true: 5}[w.closed["h"]]) }
+			w.closed["h"] = c.passes == 0
+			w.push("v2")
+			w.run(c.passes)
+			for _, failing := range []bool{true, false} {
+				w.closed["h"] = failing
+				if w.run(10 * time.Second); w.status.State.Checks.Failed != failing {
+					t.Errorf("failing is not %t: %s", failing, w.status.Message)
+				}
+			}
+		})
+	}
+}

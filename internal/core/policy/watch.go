@@ -66,9 +66,9 @@ func (d *decision) checkPrimary() {
 	}
 	round := judge.Round(metrics, result.Readings, judge.Moment{At: d.timestamp(), Age: d.since(release.PromotedAt), Earlier: d.status.Metrics})
 	d.status.Metrics = round.Metrics
-	if round.Failed != nil {
+	if checks.Failed = false; round.Failed != nil {
 		d.status.FailedChecks++
-		release.LastFailedCheck = round.Failed.Status.Message
+		d.noteFailure(round.Failed.Status.Message)
 		d.warn(eventCheckFailed, "The primary of %s failed a check: %s", d.canaryID(), release.LastFailedCheck)
 	}
 	switch {
