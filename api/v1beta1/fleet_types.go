@@ -186,3 +186,6 @@ func (g *Group) Same(other *Group) bool {
 	members := func(g *Group) []string { return slices.Compact(slices.Sorted(slices.Values(g.Members))) }
 	return other != nil && g.Name == other.Name && slices.Equal(members(g), members(other))
 }
+
+// WaveCycle is what is wrong with an analysis.after that leads back to its own Canary.
+const WaveCycle = "the earlier waves wait for this Canary in turn, which is a cycle; remove one entry of it"

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -95,12 +94,10 @@ func (a *app) savedApplication(c *cobra.Command, paths []string, name string) (a
 // printDraft checks the Canary beside the application, as the controller will.
 func printDraft(c *cobra.Command, draft *onboard.Draft, objects []*object.Object) error {
 	canary, err := manifest.Encode(draft.Object())
-	whole, wholeErr := manifest.Encode(append(objects, draft.Object())...)
-	set := &manifest.Set{}
-	if err := errors.Join(err, wholeErr, set.Read("application", bytes.NewReader(whole))); err != nil {
+	if err != nil {
 		return err
 	}
-	report, err := lint.Check(set, lint.Options{Namespace: draft.Canary.Namespace})
+	report, err := lint.CheckObjects(append(objects, draft.Object()), lint.Options{Namespace: draft.Canary.Namespace})
 	if err != nil {
 		return err
 	}

@@ -48,33 +48,39 @@ func (r *reconciler) connectPeers(life context.Context, o *options, local func(o
 	return peers, nil
 }
 
-// peerPasses are the parts of one pass, by cluster.
-type peerPasses map[string]*cluster.Pass
-
-func (r *reconciler) begin(canary types.NamespacedName) (own *cluster.Pass, peers peerPasses) {
-	own, peers = r.cluster.Begin(canary), peerPasses{}
-	for name, c := range r.peers {
-		if peers[name] = own; c != r.cluster {
-			peers[name] = c.Begin(canary)
-		}
-	}
-	return own, peers
+// clusterPasses are the parts of one pass, one for each cluster that it may read.
+type clusterPasses struct {
+	own   *cluster.Pass
+	peers map[string]*cluster.Pass
 }
 
-func (p peerPasses) end() {
-	for _, pass := range p {
-		pass.End()
+func (r *reconciler) begin(canary types.NamespacedName) clusterPasses {
+	p := clusterPasses{own: r.cluster.Begin(canary), peers: map[string]*cluster.Pass{}}
+	for name, c := range r.peers {
+		if p.peers[name] = p.own; c != r.cluster {
+			p.peers[name] = c.Begin(canary)
+		}
+	}
+	return p
+}
+
+func (p clusterPasses) end() {
+	p.own.End()
+	for _, pass := range p.peers {
+		if pass != p.own {
+			pass.End()
+		}
 	}
 }
 
 // read words only the class of an error: its details change with every try, and may name an address.
-func (p peerPasses) read(ctx context.Context, name string, ref object.Ref, live bool) (*object.Object, error) {
-	if p[name] == nil {
+func (p clusterPasses) read(ctx context.Context, name string, ref object.Ref, live bool) (*object.Object, error) {
+	if p.peers[name] == nil {
 		return nil, reconcile.ErrUnknownCluster
 	}
 	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
 	defer cancel()
-	switch found, err := p[name].Peer(ctx, ref, live); {
+	switch found, err := p.peers[name].Peer(ctx, ref, live); {
 	case err == nil:
 		return found, nil
 	case apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err):

@@ -180,9 +180,9 @@ func (r *reconciler) memory(canary types.NamespacedName) *reconcile.Memory {
 func (r *reconciler) Reconcile(ctx context.Context, request ctrlreconcile.Request) (ctrlreconcile.Result, error) {
 	name := request.NamespacedName
 	defer r.passes.begin(name)()
-	pass, peers := r.begin(name)
+	pass := r.begin(name)
 	outcome := r.engine.Reconcile(ctx, reconcile.Request{
-		Cluster: pass, Peers: peers.read, Namespace: name.Namespace, Name: name.Name,
+		Cluster: pass.own, Peers: pass.read, Namespace: name.Namespace, Name: name.Name,
 		Memory: r.memory(name), Now: time.Now, Results: r.pool.Results(name),
 	})
 	if outcome.Err != nil && !errors.Is(ctx.Err(), context.Canceled) {
@@ -201,8 +201,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrlreconcile.Reques
 	case outcome.Gone:
 		r.forget(name)
 	case outcome.Canary != nil:
-		pass.End()
-		peers.end()
+		pass.end()
 		r.monitor.Observe(outcome.Canary, outcome.Concluded)
 		r.pool.Sync(name, subjectOf(outcome), outcome.Calls)
 	}
@@ -210,9 +209,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request ctrlreconcile.Reques
 }
 
 func (r *reconciler) forget(canary types.NamespacedName) {
-	own, peers := r.begin(canary)
-	own.End()
-	peers.end()
+	r.begin(canary).end()
 	r.pool.Sync(canary, call.Subject{}, nil)
 	r.monitor.Forget(canary)
 	r.mu.Lock()

@@ -2,7 +2,6 @@
 package convert
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -84,12 +83,7 @@ func Convert(set *manifest.Set) (*Result, error) {
 
 // loseRefused holds the result to the controller's own rules.
 func (c *converter) loseRefused() error {
-	text, err := manifest.Encode(c.Objects...)
-	set := &manifest.Set{}
-	if err = cmp.Or(err, set.Read("output", bytes.NewReader(text))); err != nil {
-		return err
-	}
-	report, err := lint.Check(set, lint.Options{})
+	report, err := lint.CheckObjects(c.Objects, lint.Options{})
 	if err != nil {
 		return err
 	}

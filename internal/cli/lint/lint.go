@@ -3,6 +3,7 @@
 package lint
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -79,6 +80,19 @@ type subject struct {
 	ref      object.Ref
 	stored   *object.Object
 	policies []*v1alpha1.ReleasePolicy
+}
+
+// CheckObjects is [Check] for objects that a command has made, as they would be read back from its output.
+func CheckObjects(objects []*object.Object, options Options) (*Report, error) {
+	text, err := manifest.Encode(objects...)
+	if err != nil {
+		return nil, err
+	}
+	set := &manifest.Set{}
+	if err := set.Read("output", bytes.NewReader(text)); err != nil {
+		return nil, err
+	}
+	return Check(set, options)
 }
 
 // Check checks every object, with the others at hand for what it refers to. The error is for options that cannot be used.

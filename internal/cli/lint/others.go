@@ -63,7 +63,7 @@ func (c *controller) checkOthers(s *subject, spec *v1beta1.CanarySpec) v1beta1.F
 		}
 	}
 	if walk(s.ref.Namespace, spec); reached[s.ref] {
-		findings.Refuse("spec.analysis.after", "the earlier waves wait for this Canary in turn, which is a cycle; remove one entry of it")
+		findings.Refuse("spec.analysis.after", v1beta1.WaveCycle)
 	}
 	return findings
 }

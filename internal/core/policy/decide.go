@@ -163,7 +163,7 @@ func (d *decision) in(stages ...v1beta1.Stage) bool { return d.status.In(stages.
 
 func (d *decision) report(hazards []v1beta1.Hazard) {
 	if d.status.Policies = d.Rules.Notes; d.inCycle() {
-		d.Warnings = append(slices.Clone(d.Warnings), cycleWarning)
+		d.Warnings = append(slices.Clone(d.Warnings), "spec.analysis.after: "+v1beta1.WaveCycle)
 	}
 	events, wake := report.Write(d.status, report.Input{
 		Stored: d.Status, Generation: d.Generation, Kind: d.Spec.TargetRef.Kind, Now: d.Now,

@@ -128,8 +128,6 @@ func (d *decision) traceUpstream() {
 
 func (d *decision) inCycle() bool { return slices.Contains(d.state.Upstream, shortUID(d.UID)) }
 
-const cycleWarning = "spec.analysis.after: the earlier waves wait for this Canary in turn, which is a cycle; remove one entry of it"
-
 // wavesPassed reports whether the earlier waves let the release start, and otherwise waits for them.
 func (d *decision) wavesPassed() bool {
 	at := slices.IndexFunc(d.status.Waves, func(w v1beta1.WaveStatus) bool { return w.State.Holds() })

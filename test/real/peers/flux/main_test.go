@@ -7,7 +7,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/sluice-dev/sluice/internal/dev/sandbox"
@@ -24,20 +23,12 @@ func TestMain(m *testing.M) {
 	harness.Main(m, sandbox.Options{Gateway: true, Controller: true, MetricsAPI: true, Tools: tools, OnlyCRDs: fluxCRDs})
 }
 
-var shared struct {
-	sync.Once
-	err error
-}
+var withPeer = harness.SharedWith(startFlux)
 
 // newApp returns an App in a cluster that runs Flux.
 func newApp(t *testing.T) *harness.App {
 	t.Helper()
-	s := sandbox.Shared(t)
-	shared.Do(func() { shared.err = startFlux(t.Context(), s) })
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
-	return harness.NewIn(t, s)
+	return harness.NewIn(t, withPeer(t))
 }
 
 // The kustomize-controller watches these kinds, and its module lacks their CRDs.

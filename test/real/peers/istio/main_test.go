@@ -6,7 +6,6 @@ package istio
 import (
 	"context"
 	"fmt"
-	"sync"
 	"testing"
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
@@ -30,20 +29,12 @@ func TestMain(m *testing.M) {
 	}, 4)
 }
 
-var shared struct {
-	sync.Once
-	err error
-}
+var withPeer = harness.SharedWith(startIstiod)
 
 // newApp returns an App with the provider istio and a gRPC port, in a cluster that runs istiod.
 func newApp(t *testing.T) *harness.App {
 	t.Helper()
-	s := sandbox.Shared(t)
-	shared.Do(func() { shared.err = startIstiod(t.Context(), s) })
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
-	app := harness.NewIn(t, s).Record(virtualServices)
+	app := harness.NewIn(t, withPeer(t)).Record(virtualServices)
 	app.Canary.Spec.Service.Hosts, app.Canary.Spec.Service.GatewayRefs = nil, nil
 	return app.Spec("{provider: istio, service: {portName: grpc}}")
 }

@@ -16,7 +16,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"sync"
 	"testing"
 	"time"
 
@@ -33,20 +32,12 @@ func TestMain(m *testing.M) {
 	}, 4)
 }
 
-var shared struct {
-	sync.Once
-	err error
-}
+var withPeer = harness.SharedWith(startKEDA)
 
 // newApp returns an App in a cluster that runs KEDA.
 func newApp(t *testing.T) *harness.App {
 	t.Helper()
-	s := sandbox.Shared(t)
-	shared.Do(func() { shared.err = startKEDA(t.Context(), s) })
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
-	return harness.NewIn(t, s).Record(harness.ScaledObjects)
+	return harness.NewIn(t, withPeer(t)).Record(harness.ScaledObjects)
 }
 
 // The sandbox's API server has no certificate to show to the metrics server, so its requests arrive there with no user.

@@ -12,7 +12,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"sync"
 	"testing"
 
 	authenticationv1 "k8s.io/api/authentication/v1"
@@ -37,21 +36,18 @@ func TestMain(m *testing.M) {
 	})
 }
 
-var shared struct {
-	sync.Once
-	image string // the one that the chart names
-	err   error
-}
+// chartsImage is the one that the chart names.
+var chartsImage string
+
+var withPeer = harness.SharedWith(func(ctx context.Context, s *sandbox.Sandbox) (err error) {
+	chartsImage, err = startPrometheus(ctx, s)
+	return err
+})
 
 // newApp returns an App whose pods ask to be scraped, in a cluster that runs the chart's Prometheus.
 func newApp(t *testing.T) *harness.App {
 	t.Helper()
-	s := sandbox.Shared(t)
-	shared.Do(func() { shared.image, shared.err = startPrometheus(t.Context(), s) })
-	if shared.err != nil {
-		t.Fatal(shared.err)
-	}
-	app := harness.NewIn(t, s)
+	app := harness.NewIn(t, withPeer(t))
 	app.Deployment.Spec.Template.Annotations = map[string]string{"prometheus.io/scrape": "true", "prometheus.io/port": "9898"}
 	return app
 }

@@ -36,8 +36,8 @@ func TestThisIsTheVersionThatTheChartShips(t *testing.T) {
 	app.Must(err)
 	version, err := os.ReadFile(prometheus.Source + "/VERSION")
 	app.Must(err)
-	if want := ":v" + strings.TrimSpace(string(version)); !strings.HasSuffix(shared.image, want) {
-		t.Errorf("the chart ships %s, and tools/prometheus3 pins %s", shared.image, want)
+	if want := ":v" + strings.TrimSpace(string(version)); !strings.HasSuffix(chartsImage, want) {
+		t.Errorf("the chart ships %s, and tools/prometheus3 pins %s", chartsImage, want)
 	}
 }
 
