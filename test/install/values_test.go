@@ -99,9 +99,13 @@ func TestReplicasNeverWorkSideBySideWithoutAnElection(t *testing.T) {
 func TestSluicesOwnValuesBecomeFlagsThatItKnows(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	m := s.render(controllerChart, "--set=canarySelector=team=a,leaderElection.id=a,allowedAddresses={*.example.com,10.0.0.0/8},extraArgs={-zap-encoding=console}")
-	args := m.deployment("sluice").Spec.Template.Spec.Containers[0].Args
-	for _, want := range []string{"-canary-selector=team=a", "-leader-election-id=a", "-allowed-addresses=*.example.com,10.0.0.0/8", "-zap-encoding=console"} {
+	m := s.render(controllerChart, "--set=canarySelector=team=a,leaderElection.id=a,clusters.secretName=others,allowedAddresses={*.example.com,10.0.0.0/8},extraArgs={-zap-encoding=console}")
+	pod := m.deployment("sluice").Spec.Template.Spec
+	args, mount := pod.Containers[0].Args, pod.Containers[0].VolumeMounts[0]
+	if volume := pod.Volumes[0]; volume.Name != mount.Name || volume.Secret.SecretName != "others" {
+		t.Errorf("%s is mounted, and the volume is %s", &mount, &volume)
+	}
+	for _, want := range []string{"-clusters=" + mount.MountPath + "/kubeconfig", "-canary-selector=team=a", "-leader-election-id=a", "-allowed-addresses=*.example.com,10.0.0.0/8", "-zap-encoding=console"} {
 		if !slices.Contains(args, want) {
 			t.Errorf("%q lacks %s", args, want)
 		}

@@ -3,11 +3,7 @@ package operations
 import (
 	"context"
 	"encoding/json"
-	"fmt"
-	"net/http"
-	"net/url"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,53 +11,9 @@ import (
 
 	"github.com/sluice-dev/sluice/api/v1beta1"
 	"github.com/sluice-dev/sluice/internal/dev/sandbox"
+	"github.com/sluice-dev/sluice/internal/outbound/elb/elbtest"
 	"github.com/sluice-dev/sluice/test/harness"
 )
-
-const (
-	balancerHost = "k8s-web-123.eu-west-1.elb.amazonaws.com"
-	arnPrefix    = "arn:aws:elasticloadbalancing:eu-west-1:123456789012:"
-)
-
-// balancer answers as Elastic Load Balancing's query API of 2015-12-01 does, for one Ingress.
-type balancer struct {
-	namespace string
-	// weight is the canary's in the listener's rule, and healthy the number of its healthy targets.
-	weight, healthy atomic.Int32
-}
-
-func (b *balancer) answer(call harness.Call) (int, string) {
-	form, _ := url.ParseQuery(call.Body)
-	action, result := form.Get("Action"), ""
-	group := func(service string) string { return arnPrefix + "targetgroup/" + service + "/1" }
-	switch action {
-	case "DescribeLoadBalancers":
-		result = fmt.Sprintf("<LoadBalancers><member><DNSName>%s</DNSName><LoadBalancerArn>%sloadbalancer/app/web/1</LoadBalancerArn></member></LoadBalancers>", balancerHost, arnPrefix)
-	case "DescribeTargetGroups":
-		result = fmt.Sprintf("<TargetGroups><member><TargetGroupArn>%s</TargetGroupArn></member><member><TargetGroupArn>%s</TargetGroupArn></member></TargetGroups>", group("web"), group("web-canary"))
-	case "DescribeTags":
-		for _, service := range []string{"web", "web-canary"} {
-			result += fmt.Sprintf("<member><ResourceArn>%s</ResourceArn><Tags><member><Key>ingress.k8s.aws/resource</Key><Value>%s/web-%s:9898</Value></member></Tags></member>", group(service), b.namespace, service)
-		}
-		result = "<TagDescriptions>" + result + "</TagDescriptions>"
-	case "DescribeListeners":
-		result = "<Listeners><member><ListenerArn>" + arnPrefix + "listener/app/web/1/1</ListenerArn></member></Listeners>"
-	case "DescribeRules":
-		const target = "<member><TargetGroupArn>%s</TargetGroupArn><Weight>%d</Weight></member>"
-		weight := b.weight.Load()
-		result = "<Rules><member><Actions><member><Type>forward</Type><ForwardConfig><TargetGroups>" +
-			fmt.Sprintf(target+target, group("web"), 100-weight, group("web-canary"), weight) + "</TargetGroups></ForwardConfig></member></Actions></member></Rules>"
-	case "DescribeTargetHealth":
-		state := "healthy"
-		if form.Get("TargetGroupArn") == group("web-canary") && b.healthy.Load() == 0 {
-			state = "initial"
-		}
-		result = "<TargetHealthDescriptions><member><TargetHealth><State>" + state + "</State></TargetHealth></member></TargetHealthDescriptions>"
-	default:
-		return http.StatusBadRequest, "<ErrorResponse><Error><Code>InvalidAction</Code></Error></ErrorResponse>"
-	}
-	return http.StatusOK, fmt.Sprintf("<%[1]sResponse><%[1]sResult>%[2]s</%[1]sResult></%[1]sResponse>", action, result)
-}
 
 // annotatedWeight is the canary's in the Ingress.
 func annotatedWeight(ingress *networkingv1.Ingress) int32 {
@@ -79,8 +31,8 @@ func TestAStepCountsOnlyOnceTheLoadBalancerHasIt(t *testing.T) {
 	app := harness.New(t).Weights(25)
 	app.Canary.Spec.Service = v1beta1.Service{Port: 9898}
 	app.Spec(`{provider: alb, ingressRef: {apiVersion: networking.k8s.io/v1, kind: Ingress, name: web}}`)
-	check, lb := app.Hook(v1beta1.HookRollout), &balancer{namespace: app.Namespace}
-	aws := app.Mock("aws").Handle(lb.answer)
+	check, lb := app.Hook(v1beta1.HookRollout), &elbtest.Balancer{Namespace: app.Namespace}
+	aws := app.Mock("aws").Handle(func(call harness.Call) (int, string) { return lb.Answer(call.Body) })
 	startWith(t, app, sandbox.ControllerOptions{Args: []string{"-namespace", app.Namespace}, Env: []string{
 		"AWS_ENDPOINT_URL=" + aws.URL, "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test", "AWS_EC2_METADATA_DISABLED=true",
 	}})
@@ -89,7 +41,7 @@ func TestAStepCountsOnlyOnceTheLoadBalancerHasIt(t *testing.T) {
 	var ingress networkingv1.Ingress
 	app.Get("web", &ingress)
 	written := ingress.Spec.String()
-	ingress.Status.LoadBalancer.Ingress = []networkingv1.IngressLoadBalancerIngress{{Hostname: balancerHost}}
+	ingress.Status.LoadBalancer.Ingress = []networkingv1.IngressLoadBalancerIngress{{Hostname: elbtest.Host}}
 	app.Must(app.Sandbox.Client.Status().Update(t.Context(), &ingress))
 	awaitMessage := func(part string) {
 		t.Helper()
@@ -101,7 +53,7 @@ func TestAStepCountsOnlyOnceTheLoadBalancerHasIt(t *testing.T) {
 	if app.Get("web", &ingress); annotatedWeight(&ingress) != 0 {
 		t.Error("the canary has a weight before it has a healthy target")
 	}
-	lb.healthy.Store(1)
+	lb.Healthy.Store(1)
 	awaitMessage("the weights [0], not yet [25]")
 	aws.AwaitMore(10)
 	check.ExpectCalls(0)
@@ -109,7 +61,7 @@ func TestAStepCountsOnlyOnceTheLoadBalancerHasIt(t *testing.T) {
 	app.Repeat(100*time.Millisecond, func(ctx context.Context) error {
 		var live networkingv1.Ingress
 		err := app.Sandbox.Client.Get(ctx, app.Key("web"), &live)
-		lb.weight.Store(annotatedWeight(&live))
+		lb.Weight.Store(annotatedWeight(&live))
 		return err
 	})
 	app.AwaitSucceeded("v2")
