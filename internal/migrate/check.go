@@ -222,6 +222,7 @@ func differences(spec *v1beta1.CanarySpec, next *v1beta1.CanaryStatus) (lines []
 	note(analysis.SessionAffinity != nil && analysis.SessionAffinity.Path == "", "affinity cookies get the path /")
 	note(len(next.TrackedConfigs) > 0, "from the next promotion on, config copies are immutable and named NAME-primary-HASH")
 	note(spec.AutoscalerRef != nil, "a release may raise the autoscalers' minimum for a while, and their edits reach the primary without a release")
+	note(!slices.Contains([]string{"kubernetes", "knative", "replicas"}, spec.Provider), "whoever edits its routing fields needs the right to create its kind of route")
 	note(spec.RevertOnDeletion == nil, "deleting the Canary hands the application back to the target")
 	return lines
 }

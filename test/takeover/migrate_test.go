@@ -71,7 +71,7 @@ func TestCheckSaysWhatATakeoverWouldDoAndOnlyReads(t *testing.T) {
 		t.Fatalf("want one Canary that is ready: %+v", report)
 	}
 	app.ExpectContains("the report", fmt.Sprint(report), "goes on at weight 40", "the last step is maxWeight, 50", "a step takes 1s",
-		"hands the application back", app.Namespace+"/controller has pods")
+		"hands the application back", "the right to create its kind of route", app.Namespace+"/controller has pods")
 
 	app.Canary.Name, app.Canary.Spec.TargetRef.Name = "lost", "missing"
 	app.ApplyCanary()
