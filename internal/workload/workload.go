@@ -39,9 +39,11 @@ type Input struct {
 	Spec *v1beta1.CanarySpec
 	// Providers are those of its routes.
 	Providers []string
-	Records   Records
-	View      object.View
-	Configs   *config.Reader
+	// Overlaps says that a load balancer sends requests straight to the pods of the application's Service, once it has found them healthy.
+	Overlaps bool
+	Records  Records
+	View     object.View
+	Configs  *config.Reader
 	// SpecGeneration passes over the generations in which only annotations changed. It may be nil.
 	SpecGeneration func(*object.Object) int64
 }
@@ -162,4 +164,15 @@ type Switch struct {
 	Users bool
 	// Others are the further Services that move with it.
 	Others []Switch
+	// Overlap is nil unless it could select both sides on its way from one to the other.
+	Overlap *Overlap
+}
+
+// Overlap is the application's Service on the pods of both sides.
+type Overlap struct {
+	// Next is the live Service while a pod lacks the label that it would select by.
+	Next *object.Object
+	// Begun says that Sluice has written it so, and Pods counts the ready ones that it selects then.
+	Begun bool
+	Pods  int
 }

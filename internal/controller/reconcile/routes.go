@@ -21,6 +21,8 @@ type routing struct {
 	findings v1beta1.Findings
 	// forgets says that a listed object was not found, and leaves the list.
 	forgets bool
+	// overlaps says that the application's Service waits for a load balancer before it leaves a side.
+	overlaps bool
 	// traffic is what they were rendered for.
 	traffic v1beta1.Traffic
 }
@@ -36,6 +38,7 @@ type routed struct {
 
 func (p *pass) renderRoutes(s *resolvedSpec, status *v1beta1.CanaryStatus) routing {
 	r := routing{apex: s.workload.Switch(status.State.Traffic.Split), traffic: status.State.Traffic}
+	p.overlap(&r)
 	token := r.traffic.ServiceToken
 	if len(s.routes) > 0 && s.routes[0].Router.Features().ByPods {
 		// The Service is the route.

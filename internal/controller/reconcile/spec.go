@@ -118,8 +118,10 @@ func (p *pass) findRoutes(s *resolvedSpec, named []router.Route) {
 
 func (p *pass) lookAtWorkload(s *resolvedSpec, observe kinds.Observer, routes []router.Route) {
 	var names []string
+	overlaps := false
 	for _, route := range routes {
-		names = append(names, route.Provider)
+		_, verifies := route.Router.(router.Verifier)
+		names, overlaps = append(names, route.Provider), overlaps || verifies
 	}
 	field := "spec.targetRef"
 	if s.spec().AutoscalerRef != nil {
@@ -128,7 +130,7 @@ func (p *pass) lookAtWorkload(s *resolvedSpec, observe kinds.Observer, routes []
 	findings, _ := p.view.served(field, func() v1beta1.Findings {
 		s.workload = observe(workload.Input{
 			Settings: p.engine.Workloads, Owner: s.owner, UID: string(p.canary.GetUID()),
-			Spec: s.spec(), Providers: names, Records: workload.RecordsOf(p.status), View: p.view, Configs: p.configs, SpecGeneration: p.specGeneration,
+			Spec: s.spec(), Providers: names, Overlaps: overlaps, Records: workload.RecordsOf(p.status), View: p.view, Configs: p.configs, SpecGeneration: p.specGeneration,
 		})
 		s.seen = s.workload.Seen()
 		return s.seen.Findings

@@ -50,8 +50,8 @@ type Result struct {
 type Verified struct {
 	// Pending says why it does not carry the split yet.
 	Pending string
-	// Healthy counts the canary's healthy targets.
-	Healthy int
+	// Healthy counts the canary's healthy targets, and Serving those of the application's Service.
+	Healthy, Serving int
 }
 
 // Refusal is a failed hook or alert.

@@ -14,10 +14,10 @@ import (
 
 // verify gives the worst of the load balancers' answers.
 func (r *Runner) verify(ctx context.Context, all []router.Expectation) *policy.Verified {
-	worst := &policy.Verified{Healthy: math.MaxInt}
+	worst := &policy.Verified{Healthy: math.MaxInt, Serving: math.MaxInt}
 	for _, expected := range all {
 		healthy, err := r.balancers.Verify(ctx, expected)
-		if worst.Healthy = min(worst.Healthy, healthy); err != nil {
+		if worst.Healthy, worst.Serving = min(worst.Healthy, healthy.Canary), min(worst.Serving, healthy.Primary); err != nil {
 			worst.Pending = cmp.Or(worst.Pending, err.Error())
 		}
 	}

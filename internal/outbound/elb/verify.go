@@ -12,23 +12,24 @@ import (
 	"github.com/sluice-dev/sluice/internal/router"
 )
 
-// Verify counts the canary's healthy targets. Its error says why the load balancer does not do what is expected yet.
-func (c *Client) Verify(ctx context.Context, expected router.Expectation) (healthy int, err error) {
+// Healthy counts the healthy targets of each target group.
+type Healthy struct{ Primary, Canary int }
+
+// Verify counts the healthy targets. Its error says why the load balancer does not do what is expected yet.
+func (c *Client) Verify(ctx context.Context, expected router.Expectation) (healthy Healthy, err error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	b, err := c.open(ctx, expected.Host)
 	if err != nil {
-		return 0, err
+		return healthy, err
 	}
 	weights, err := b.weights(ctx, expected)
-	if err != nil {
-		return 0, worded(err)
+	if err == nil {
+		healthy.Canary, err = b.healthy(ctx, expected.Canary)
 	}
-	healthy, err = b.healthy(ctx, expected.Canary)
-	if err != nil {
-		return 0, worded(err)
+	if err == nil {
+		healthy.Primary, err = b.healthy(ctx, expected.Primary)
 	}
-	primary, err := b.healthy(ctx, expected.Primary)
 	switch {
 	case err != nil:
 		return healthy, worded(err)
@@ -36,9 +37,9 @@ func (c *Client) Verify(ctx context.Context, expected router.Expectation) (healt
 		return healthy, fmt.Errorf("the load balancer has no rule for the target group %s", expected.Primary)
 	case !slices.Equal(weights, expected.Weights):
 		return healthy, fmt.Errorf("the load balancer's rules give the canary the weights %v, not yet %v", weights, expected.Weights)
-	case primary == 0 && weights[0] < 100:
+	case healthy.Primary == 0 && weights[0] < 100:
 		return healthy, fmt.Errorf("the target group %s has no healthy target", expected.Primary)
-	case healthy == 0 && slices.Max(weights) > 0:
+	case healthy.Canary == 0 && slices.Max(weights) > 0:
 		return healthy, fmt.Errorf("the target group %s has no healthy target", expected.Canary)
 	}
 	return healthy, nil

@@ -155,7 +155,7 @@ func (p *pair) sides() services.Sides {
 	}
 	known := services.ParseTargets(p.snapshots.Ports(p.primaryRevision()))
 	sides := services.Sides{
-		Label: p.selector.label, Followers: p.around.Followers,
+		Label: p.selector.label, Followers: p.around.Followers, Both: p.both(), Unlabelled: p.unlabelled(),
 		Primary: services.Side{Selector: p.primarySelector(), Template: primary, Known: known},
 		Canary:  services.Side{Selector: p.selector.canary(), Template: canary, Known: known},
 	}
@@ -231,7 +231,7 @@ func (p *pair) observeSides() {
 		for _, field := range p.kind.settings() {
 			next = object.Set(next, p.setting(object.MapAt(p.target.Object, "spec"), field), "spec", field)
 		}
-		seen.Primary.Disruptive = seen.Primary.Disruptive || p.kind.side(next, true, 0).Disruptive
+		seen.Primary.Disruptive = seen.Primary.Disruptive || p.kind.side(next, true, 0).Disruptive || p.outrunsBalancer()
 	}
 	seen.Baseline = p.kind.side(p.baseline, p.observed(p.baseline), ptr.Deref(analysis.CanaryReadyThreshold, 100))
 	seen.Baseline.Revision = object.Annotation(p.baseline, revisionKey)

@@ -18,6 +18,10 @@ func (p *pair) pool() string {
 	if !p.ByPods() {
 		return ""
 	}
+	return p.poolName()
+}
+
+func (p *pair) poolName() string {
 	return object.Shorten(p.Spec.TargetRef.Name, validation.LabelValueMaxLength)
 }
 

@@ -33,7 +33,7 @@ func (p *pair) Render(want workload.Want) []object.Changes {
 	}
 	groups := []object.Changes{
 		primary, p.services.Render(), target, baseline, p.record(want.Snapshots), p.recordPorts(), p.sweep(want.Primary.Revision, want.Snapshots),
-		p.labelPods(p.Spec.PodLabels, want.Promoted),
+		p.labelPods(p.Spec.PodLabels, p.both(), want.Promoted),
 	}
 	if p.primary != nil {
 		// Its autoscaler goes first, for the same reason.
@@ -170,7 +170,7 @@ func (p *pair) Leave(successor v1beta1.Successor) object.Changes {
 	if p.Owner.Origin(p.primary) != object.Rival {
 		changes = append(changes, p.scalers.Leave(successor, p.target)...)
 	}
-	changes = append(changes, p.labelPods(&v1beta1.PodLabels{}, "")...)
+	changes = append(changes, p.labelPods(nil, nil, "")...)
 	changes.Add(p.baseline, workload.Dispose(p.Owner, p.baseline, false, nil))
 	changes.Add(p.primary, workload.DisposeWithPrimary(p.Owner, p.primary, successor, p.target))
 	if p.Owner.Origin(p.primary) != object.Rival {

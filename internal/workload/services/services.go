@@ -22,6 +22,9 @@ type Sides struct {
 	// ByPods says that a weight is carried by selecting both sides, and Pool is the selector for that. It is nil until it would work.
 	ByPods bool
 	Pool   map[string]string
+	// Both selects both sides while the apex moves, or is nil if it moves at once. Unlabelled says that it would still miss a pod.
+	Both       map[string]string
+	Unlabelled bool
 	// Followers are the user's further Services that may select the pods.
 	Followers []*object.Object
 }
@@ -147,6 +150,7 @@ func (s *Set) Render() object.Changes {
 // Switch points the apex, and the Services that follow it, at the side that a split asks for.
 func (s *Set) Switch(split v1beta1.Split) workload.Switch {
 	result := s.point(s.apex, split)
+	result.Overlap = s.overlap(split)
 	for _, svc := range s.followers {
 		result.Others = append(result.Others, s.point(svc, split))
 	}
@@ -304,6 +308,9 @@ func (s *Set) Leave(successor v1beta1.Successor, target *object.Object) object.C
 func (s *Set) left(svc *service, successor v1beta1.Successor) *object.Object {
 	switch split := s.in.Records.Split; {
 	case successor != v1beta1.SuccessorPrimary || s.sides.Label == "":
+	case svc == s.apex && s.overlapping():
+		// The pods lose the label that it selects by.
+		return s.point(svc, v1beta1.Split{}).Next
 	case svc == s.primary && svc.live == nil:
 		return s.merge(svc, s.sides.Primary.Selector, false).Next
 	case slices.Contains(s.movable(), svc) && (svc.live == nil || !split.Cover && !split.Direct && object.Claimant(svc.live) != ""):

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"sync/atomic"
 )
 
@@ -17,8 +18,10 @@ const (
 // Balancer answers as Elastic Load Balancing's query API of 2015-12-01 does, for one Ingress.
 type Balancer struct {
 	Namespace string
-	// Weight is the canary's in the listener's rule, and Healthy the number of its healthy targets.
-	Weight, Healthy atomic.Int32
+	// Weight is the canary's in the listener's rule.
+	Weight atomic.Int32
+	// Targets gives the state of each target in a Service's group.
+	Targets func(service string) []string
 }
 
 // Answer gives the status and the body for a request's body.
@@ -44,11 +47,10 @@ func (b *Balancer) Answer(body string) (int, string) {
 		result = "<Rules><member><Actions><member><Type>forward</Type><ForwardConfig><TargetGroups>" +
 			fmt.Sprintf(target+target, group("web"), 100-weight, group("web-canary"), weight) + "</TargetGroups></ForwardConfig></member></Actions></member></Rules>"
 	case "DescribeTargetHealth":
-		state := "healthy"
-		if form.Get("TargetGroupArn") == group("web-canary") && b.Healthy.Load() == 0 {
-			state = "initial"
+		for _, state := range b.Targets(strings.Split(form.Get("TargetGroupArn"), "/")[1]) {
+			result += "<member><TargetHealth><State>" + state + "</State></TargetHealth></member>"
 		}
-		result = "<TargetHealthDescriptions><member><TargetHealth><State>" + state + "</State></TargetHealth></member></TargetHealthDescriptions>"
+		result = "<TargetHealthDescriptions>" + result + "</TargetHealthDescriptions>"
 	default:
 		return http.StatusBadRequest, "<ErrorResponse><Error><Code>InvalidAction</Code></Error></ErrorResponse>"
 	}
