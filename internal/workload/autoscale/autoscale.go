@@ -34,6 +34,8 @@ type Scalers struct {
 	in workload.Input
 	flavour
 	source, primary *object.Object
+	// generated is the HorizontalPodAutoscaler that KEDA has made of the source, or nil.
+	generated *object.Object
 	// refs are those that the spec asks for, and retired those of an earlier spec that still need work.
 	refs    []object.Ref
 	retired []*object.Object
@@ -78,7 +80,7 @@ func (s *Scalers) observeCurrent(ref *v1beta1.AutoscalerRef, findings *v1beta1.F
 	case scaled(source) != target:
 		findings.Refuse(field, "%s scales %s, not the target; set its scaleTargetRef.name to %s", s.refs[0], scaled(source), target)
 	default:
-		s.source = source
+		s.source, s.generated = source, generatedFrom(s.in.View, source)
 	}
 	s.primary = primary
 }
@@ -112,6 +114,10 @@ func (s *Scalers) Describe(primary, canary *converge.Side) {
 		// Unless it is paused, KEDA would start pods again.
 		canary.Off = canary.Off && (s.kind != object.ScaledObject || paused(s.source))
 		canary.Empty = canary.Empty && canary.Off
+		// Pods beyond the minimum of its HorizontalPodAutoscaler may be stopped again, so they get no traffic yet.
+		if raised := object.Int(object.Parse(object.Annotation(s.source, heldKey)), s.minField, "set"); s.Keeps(raised) < raised && canary.Unready == "" {
+			canary.Unready = "KEDA has not passed the raised minimum on to " + object.RefOf(s.generated).String()
+		}
 	}
 	if s.primary != nil {
 		_, primary.Max = s.bounds(object.MapAt(s.primary.Object, "spec"))

@@ -86,3 +86,26 @@ func TestOnlyAMetricQueryIsRewritten(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTargetGrowsOnlyOnceKEDAHasRaisedItsOwnAutoscaler(t *testing.T) {
+	source := object.Set(keda.hold(scaledObject(`{"scaleTargetRef":{"name":"web"}}`), 4), "keda-hpa-web", "status", "hpaName")
+	spec := &v1beta1.CanarySpec{TargetRef: v1beta1.TargetRef{Name: "web"}, AutoscalerRef: &v1beta1.AutoscalerRef{Kind: "ScaledObject", Name: "web"}}
+	for generated, want := range map[string]int{"": 4, `{}`: 1, `{"minReplicas":2}`: 2, `{"minReplicas":9}`: 4} {
+		view := object.Fixed{source}
+		if generated != "" {
+			view = append(view, object.Set(object.HorizontalPodAutoscaler.Named("shop", "keda-hpa-web").New(), object.Parse(generated), "spec"))
+		}
+		s := Observe(workload.Input{Spec: spec, Owner: object.Owner{Namespace: "shop", Name: "web"}, View: view}, &v1beta1.Findings{})
+		var primary, canary converge.Side
+		if s.Describe(&primary, &canary); s.Keeps(4) != want || (canary.Unready == "") != (want == 4) {
+			t.Errorf("beside the autoscaler %q it keeps %d pods, want %d, and is unready for %q", generated, s.Keeps(4), want, canary.Unready)
+		}
+	}
+}
+
+func TestThePrimarysScaledObjectRestoresNoSize(t *testing.T) {
+	spec := kedaSpec(object.Parse(`{"advanced":{"restoreToOriginalReplicaCount":true}}`), &v1beta1.AutoscalerRef{}, "web")
+	if object.Get(spec, "advanced", "restoreToOriginalReplicaCount") != false {
+		t.Errorf("the copy has %s", object.JSON(spec))
+	}
+}

@@ -26,6 +26,23 @@ func pause(live *object.Object, on bool) *object.Object {
 	return object.Annotate(live, pausedReplicas, "")
 }
 
+func generatedFrom(view object.View, source *object.Object) *object.Object {
+	name := object.String(source.Object, "status", "hpaName")
+	if name == "" {
+		return nil
+	}
+	return view.Get(object.HorizontalPodAutoscaler.Named(source.GetNamespace(), name))
+}
+
+// Keeps returns as many of some pods as the target's autoscaler would not take away again.
+// KEDA passes a raised minimum on to its HorizontalPodAutoscaler a moment later.
+func (s *Scalers) Keeps(pods int) int {
+	if s.generated == nil {
+		return pods
+	}
+	return min(pods, object.IntOr(1, s.generated.Object, "spec", "minReplicas"))
+}
+
 // kedaMetadata leaves out every pause, and the label in which KEDA keeps the object's own name.
 func kedaMetadata(source *object.Object) (labels, annotations map[string]string) {
 	labels = object.Copyable(object.Strings(source.Object, "metadata", "labels"))
@@ -39,6 +56,10 @@ func kedaSpec(spec object.Map, ref *v1beta1.AutoscalerRef, target string) object
 	hpaName := []string{"advanced", "horizontalPodAutoscalerConfig", "name"}
 	if name := object.String(spec, hpaName...); name != "" {
 		spec = object.With(spec, name+"-primary", hpaName...)
+	}
+	// Deleting the copy would shrink the primary to its first size.
+	if restore := []string{"advanced", "restoreToOriginalReplicaCount"}; object.Get(spec, restore...) == true {
+		spec = object.With(spec, false, restore...)
 	}
 	triggers := object.Maps(spec, "triggers")
 	for i, trigger := range triggers {

@@ -74,7 +74,7 @@ func (p *pair) renderTarget(want workload.Want) *object.Object {
 	case order.Size != converge.Up && order.Size != converge.Exact:
 		return next
 	case order.Size == converge.Exact || side.Off || side.Sized && side.Replicas < order.Pods:
-		next = p.kind.scale(next, max(order.Pods, 1))
+		next = p.kind.scale(next, max(min(order.Pods, side.Replicas), p.scalers.Keeps(order.Pods), 1))
 	}
 	return p.runningMarks(next, want).on(next)
 }

@@ -32,7 +32,8 @@ func awaitCondition(t *testing.T, app *harness.App, name, condition, status stri
 
 func TestKEDAScalesEachSideThroughAReleaseARollbackAndAHandBack(t *testing.T) {
 	t.Parallel()
-	app := newApp(t).Deploy()
+	// KEDA scales the canary in under load, which loses requests of any pod that stops at once.
+	app := newApp(t).WithPreStop().Deploy()
 	demand := scale(t, app, "minReplicaCount: 1")
 	written := object.JSON(app.Read(harness.ScaledObjects, "web").Object["spec"])
 	promotion, check := app.Hook(v1beta1.HookConfirmPromotion).Close(), app.Hook(v1beta1.HookRollout)
@@ -121,7 +122,12 @@ func TestThePrimaryKeepsItsSizeWhenItsScaledObjectGoes(t *testing.T) {
 	app.AwaitPods("web-primary", 4)
 
 	app.Edit(func(spec *v1beta1.CanarySpec) { spec.AutoscalerRef = nil })
+	app.Await("the refusal", func(s harness.Status) bool {
+		return strings.Contains(s.Message, "ScaledObject web applies to the application")
+	})
+	app.Delete(harness.ScaledObjects, "web")
 	app.AwaitGone(harness.ScaledObjects, "web-primary")
+	app.AwaitRest()
 	app.ExpectField(harness.Deployments, "web-primary", "4", "spec", "replicas")
 }
 

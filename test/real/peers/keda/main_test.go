@@ -94,21 +94,26 @@ func startKEDA(ctx context.Context, s *sandbox.Sandbox) error {
 	if err != nil {
 		return err
 	}
+	// A program's name is its field manager, by which Sluice knows KEDA's writes. In KEDA's image the operator is /keda.
+	operator := filepath.Join(certs, "keda")
+	if err := os.Symlink(keda.Program("operator"), operator); err != nil {
+		return err
+	}
 	for _, program := range []struct {
-		name, ready string
+		path, ready string
 		args        []string
 	}{
-		{"operator", ":9081/readyz", []string{"--health-probe-bind-address=" + host + ":9081", "--metrics-bind-address=0",
+		{operator, ":9081/readyz", []string{"--health-probe-bind-address=" + host + ":9081", "--metrics-bind-address=0",
 			"--metrics-service-bind-address=" + host + ":9666", "--enable-prometheus-metrics=false", "--enable-opentelemetry-metrics=false"}},
-		{"webhooks", ":9082/readyz", []string{"--health-probe-bind-address=" + host + ":9082", "--metrics-bind-address=0", "--port=9443"}},
-		{"adapter", ":9083/metrics", []string{"--port=9083", "--secure-port=9444", "--metrics-service-address=" + host + ":9666",
+		{keda.Program("webhooks"), ":9082/readyz", []string{"--health-probe-bind-address=" + host + ":9082", "--metrics-bind-address=0", "--port=9443"}},
+		{keda.Program("adapter"), ":9083/metrics", []string{"--port=9083", "--secure-port=9444", "--metrics-service-address=" + host + ":9666",
 			"--tls-cert-file=" + certs + "/tls.crt", "--tls-private-key-file=" + certs + "/tls.key", "--authentication-skip-lookup",
 			"--authentication-kubeconfig=" + s.Kubeconfig, "--authorization-kubeconfig=" + s.Kubeconfig, "--lister-kubeconfig=" + s.Kubeconfig}},
 	} {
 		// KEDA calls a cloud only for a trigger of that cloud, and no test has one.
 		_, err := s.StartProgram(ctx, sandbox.Program{
-			Name: "keda-" + program.name, ReadyURL: "http://" + host + program.ready,
-			Command: append([]string{keda.Program(program.name), "--cert-dir=" + certs}, program.args...),
+			Name: "keda-" + filepath.Base(program.path), ReadyURL: "http://" + host + program.ready,
+			Command: append([]string{program.path, "--cert-dir=" + certs}, program.args...),
 			Env:     []string{"KUBECONFIG=" + s.Kubeconfig, "WATCH_NAMESPACE=", "KEDA_CLUSTER_OBJECT_NAMESPACE=default", "AWS_EC2_METADATA_DISABLED=true"},
 		})
 		if err != nil {
