@@ -35,7 +35,7 @@ describes those too, as with ` + "`kubectl explain canary.spec.service.trafficPo
 var unlisted = []string{
 	"spec.service.trafficPolicy", "spec.namespaceSelector", "spec.selector", "status.conditions",
 	"status.state", "status.comparison", "status.history.plan", "status.history.terms",
-	"status.history.actions", "status.history.timeline", "status.metrics.earlier", "status.group", "status.pods",
+	"status.history.actions", "status.history.timeline", "status.metrics.earlier", "status.group", "status.pods", "status.waves",
 }
 
 func main() {

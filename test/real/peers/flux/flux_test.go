@@ -128,7 +128,7 @@ func TestFluxPrunesAllButAnAdoptedServiceInMidRelease(t *testing.T) {
 	app.ExpectField(harness.Services, "web", "null", "metadata", "annotations")
 }
 
-// ignoreRules are those of docs/setup/gitops.md.
+// ignoreRules keep Flux off the fields that Sluice sets, as a cluster with no admission webhook needs.
 const ignoreRules = `
 spec:
   ignore:
