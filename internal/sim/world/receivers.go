@@ -61,7 +61,9 @@ func (r *receivers) reply(analysis *v1beta1.Analysis, call policy.Call) (result 
 		return policy.Result{Passed: []string{notice.Name}}
 	}
 	if call.Verify {
-		return policy.Result{Verified: &policy.Verified{Healthy: len(r.w.Target.Serving(Canary))}}
+		// The load balancer finds a ready pod healthy at once.
+		canary, primary := len(r.w.Target.Serving(Canary)), len(r.w.Target.Serving(Primary))
+		return policy.Result{Verified: &policy.Verified{Healthy: canary, Serving: canary + primary}}
 	}
 	if call.Counts != nil && r.Count != nil {
 		return policy.Result{Counts: r.Count()}

@@ -128,7 +128,7 @@ func TestFluxPrunesAllButAnAdoptedServiceInMidRelease(t *testing.T) {
 	app.ExpectField(harness.Services, "web", "null", "metadata", "annotations")
 }
 
-// ignoreRules keep Flux off the fields that Sluice sets, as a cluster with no admission webhook needs.
+// ignoreRules keep Flux off the fields that Sluice sets, which a cluster with no admission webhook may want.
 const ignoreRules = `
 spec:
   ignore:
