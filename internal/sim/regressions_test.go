@@ -28,6 +28,14 @@ var regressions = map[string]struct {
 			"the metric provider is down", "the Canary is deleted", "the interval is edited",
 		},
 	},
+	"no data does not end a release that changes only a Secret": {
+		`gitops writes Secret settings c5 > the rollout call .* read \[\{request-success-rate \[\] > Waiting for the approval`,
+		582403644068, 0, []string{
+			"DaemonSet", "steps", "planned steps", "no hand-back", "all nodes at once", "config", "own Service", "own route", "surroundings",
+			"confirm-traffic-increase hook", "steps with a match", "warmUp", "a write times out, and arrives later", "the Canary is suspended",
+			"the API server is down", "an operator asks to pause", "no requests come", "the metric provider is down",
+		},
+	},
 	"a failed pre-rollout hook counts while the route is repaired": {
 		`the pre-rollout call .* refused true > stranger writes HTTPProxy > failed checks reached`,
 		70021406, 0, []string{

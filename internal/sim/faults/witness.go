@@ -171,7 +171,7 @@ func (s *Witness) Answered(a world.Answer) {
 		return
 	}
 	t, c := s.Trials[i], Check{a.Type, a.Step}
-	if meaning := MeaningOf(a, s.analysisOf(t)); meaning != passes {
+	if meaning := MeaningOf(a, s.AnalysisOf(t)); meaning != passes {
 		// A watch counts every breach, whatever would weigh it during the analysis.
 		if (meaning == Fails || a.Primary && len(a.Result.Readings[0].Values) > 0) && (a.Type == v1beta1.HookRollout || a.Type == v1beta1.HookPreRollout) && !slices.Contains(t.Refused, a.Key) {
 			t.Refused = append(t.Refused, a.Key)
@@ -190,8 +190,8 @@ func (s *Witness) Answered(a world.Answer) {
 	}
 }
 
-// analysisOf is the analysis as the documentation applies it to a release: one that changes only a Secret passes with no data.
-func (s *Witness) analysisOf(t *Trial) *v1beta1.Analysis {
+// AnalysisOf is the analysis as the documentation applies it to a release: one that changes only a Secret passes with no data.
+func (s *Witness) AnalysisOf(t *Trial) *v1beta1.Analysis {
 	analysis, config := s.Spec.Analysis.DeepCopy(), s.r.User.Manifest.Config
 	if config != nil && *config == object.Secret && t.Replaced != nil && t.Replaced.Template == t.Revision.Template && len(analysis.Metrics) > 0 {
 		analysis.Metrics[0].OnNoData = v1beta1.PolicyPass

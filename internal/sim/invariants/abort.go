@@ -51,6 +51,9 @@ func (o *abortObserver) isLastStraw(a world.Answer) bool {
 		return false
 	}
 	analysis, failures := &o.seen.Spec.Analysis, 0
+	if t := o.seen.Trial(); t != nil {
+		analysis = o.seen.AnalysisOf(t)
+	}
 	if len(o.Status.Metrics) > 0 {
 		failures = o.Status.Metrics[0].Failures
 	}
