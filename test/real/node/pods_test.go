@@ -3,7 +3,9 @@
 package node
 
 import (
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -86,8 +88,20 @@ func (a application) killController(meanwhile func()) {
 		_, err := a.Kubectl("scale", "deployment", "sluice", "--replicas="+replicas, "--namespace", sandbox.ControllerNamespace)
 		a.Must(err)
 	}
+	var controllers corev1.PodList
+	a.Must(a.Sandbox.Client.List(a.t.Context(), &controllers, client.InNamespace(sandbox.ControllerNamespace)))
 	scale("0")
 	a.Must(a.Sandbox.Client.DeleteAllOf(a.t.Context(), &corev1.Pod{}, client.InNamespace(sandbox.ControllerNamespace), client.GracePeriodSeconds(0)))
+	// The kubelet gives even such a pod two seconds.
+	for _, pod := range controllers.Items {
+		a.Eventually(pod.Name+" to stop", func() error {
+			dialer := net.Dialer{Timeout: time.Second}
+			if conn, err := dialer.DialContext(a.t.Context(), "tcp", net.JoinHostPort(pod.Status.PodIP, "8080")); err == nil {
+				return errors.Join(errors.New("it still answers"), conn.Close())
+			}
+			return nil
+		})
+	}
 	meanwhile()
 	scale("2")
 }
