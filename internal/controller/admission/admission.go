@@ -33,12 +33,15 @@ func Serve(ctx context.Context, port string, certificate tls.Certificate, admit 
 		return err
 	}
 	server := &http.Server{
-		Handler: &admission.Webhook{
+		Handler: renewing(&admission.Webhook{
 			Handler: admission.HandlerFunc(func(ctx context.Context, request admission.Request) admission.Response {
 				return review(ctx, request, admit, log)
 			}),
 			RecoverPanic:   new(false), // it would refuse the write, and a broken connection does not
 			LogConstructor: func(logr.Logger, *admission.Request) logr.Logger { return logr.Discard() },
+		}),
+		ConnContext: func(ctx context.Context, _ net.Conn) context.Context {
+			return context.WithValue(ctx, openedKey{}, time.Now())
 		},
 		TLSConfig:   &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12},
 		ReadTimeout: 2 * timeout, WriteTimeout: 2 * timeout, IdleTimeout: 2 * time.Minute,
@@ -50,6 +53,22 @@ func Serve(ctx context.Context, port string, certificate tls.Certificate, admit 
 		}
 	}()
 	return nil
+}
+
+// connectionAge is well within the sleep of a deleted pod.
+const connectionAge = time.Second
+
+type openedKey struct{}
+
+// renewing has the API server leave a connection once it is old. A busy one would stay with a deleted pod,
+// and the call under way at that pod's end would let a write through unchanged.
+func renewing(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if opened, _ := r.Context().Value(openedKey{}).(time.Time); time.Since(opened) > connectionAge {
+			w.Header().Set("Connection", "close")
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 func review(ctx context.Context, request admission.Request, admit Admit, log logr.Logger) admission.Response {

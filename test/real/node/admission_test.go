@@ -29,7 +29,7 @@ func TestAServiceThatIsAppliedWhileAControllerPodIsEvictedKeepsItsSelector(t *te
 	}
 
 	writes := 0
-	stop := a.Repeat(20*time.Millisecond, func(ctx context.Context) error {
+	stop := a.Repeat(time.Millisecond, func(ctx context.Context) error {
 		var stored corev1.Service
 		writes++
 		err := a.UpdateAs(ctx, "user", "web", &stored, func() { stored.Spec.Selector = map[string]string{"app": "web"} })
