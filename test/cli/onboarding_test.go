@@ -36,7 +36,7 @@ func (u *user) printed(args ...string) string {
 
 // hurry shortens the waits of a Canary that the test did not write.
 func (u *user) hurry() {
-	_, err := u.Kubectl("patch", "canary", "web", "--type=merge", "-p", `{"spec": {"drainSeconds": 2, "propagationSeconds": 1, "analysis": {"interval": "1s"}}}`)
+	_, err := u.Kubectl("patch", "canary", "web", "--type=merge", "-p", `{"spec": {"drainSeconds": 4, "propagationSeconds": 1, "analysis": {"interval": "1s"}}}`)
 	u.Must(err)
 }
 

@@ -67,7 +67,7 @@ func TestDeletionHandsBackFromEveryPhase(t *testing.T) {
 
 			app.Delete(harness.Canaries, "web", c.propagation)
 			if c.phase == v1beta1.PhaseFinalising {
-				app.Spec("drainSeconds: 2").ApplyCanary()
+				app.Spec("drainSeconds: 4").ApplyCanary()
 			}
 			app.AwaitHandedBack(plainApplication...)
 			app.AwaitNoPods("web-primary")

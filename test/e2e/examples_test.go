@@ -45,7 +45,7 @@ func TestEveryExampleReleases(t *testing.T) {
 			}
 
 			// Steps this short may come before Prometheus has data, which the threshold allows for.
-			kubectl("patch", "canary/web", "--type=merge", "--patch", `{"spec": {"drainSeconds": 2, "analysis": {"interval": "1s", "threshold": 100}}}`)
+			kubectl("patch", "canary/web", "--type=merge", "--patch", `{"spec": {"drainSeconds": 4, "analysis": {"interval": "1s", "threshold": 100}}}`)
 			app.AwaitPhase(v1beta1.PhaseInitialized)
 			requests := app.Load("X-Canary: insider")
 			kubectl("set", "image", "deployment/web", "web=web:v2")

@@ -30,7 +30,7 @@ metadata: {name: web, namespace: $NAMESPACE}
 spec:
   provider: gatewayapi:v1
   targetRef: {apiVersion: apps/v1, kind: Deployment, name: web}
-  drainSeconds: 2
+  drainSeconds: 4
   propagationSeconds: 1
   service:
     port: 9898
