@@ -3,9 +3,7 @@ package call
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -16,27 +14,26 @@ import (
 )
 
 func TestALoadBalancersBuiltInMetricsAreThoseOfOneSidesTargetGroup(t *testing.T) {
-	var queries list[string]
+	var aws *mock
+	last := func() received { return aws.all()[len(aws.all())-1] }
 	lb := &elbtest.Balancer{Namespace: "shop"}
-	aws := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body)
+	aws = serve(t, func(w http.ResponseWriter, r *http.Request) {
+		body := last().body
 		if !strings.HasSuffix(r.Header.Get("X-Amz-Target"), ".GetMetricData") {
-			answer(lb.Answer(string(body)))(w, r)
+			answer(lb.Answer(body))(w, r)
 			return
 		}
 		var input struct {
 			MetricDataQueries []struct{ ID string }
 			EndTime           int64
 		}
-		if err := json.Unmarshal(body, &input); err != nil {
+		if err := json.Unmarshal([]byte(body), &input); err != nil {
 			t.Error(err)
 		}
-		queries.add(r.Header.Get("Authorization") + string(body))
 		minute := input.EndTime / 60 * 60
 		answer(http.StatusOK, fmt.Sprintf(`{"MetricDataResults":[{"Id":%q,"StatusCode":"Complete","Timestamps":[%d,%d,%d],"Values":[97,97,97]}]}`,
 			input.MetricDataQueries[0].ID, minute-60, minute-120, minute-180))(w, r)
-	}))
-	defer aws.Close()
+	})
 	for name, value := range map[string]string{"AWS_ENDPOINT_URL": aws.URL, "AWS_ACCESS_KEY_ID": "test", "AWS_SECRET_ACCESS_KEY": "test", "AWS_EC2_METADATA_DISABLED": "true"} {
 		t.Setenv(name, value)
 	}
@@ -55,10 +52,10 @@ func TestALoadBalancersBuiltInMetricsAreThoseOfOneSidesTargetGroup(t *testing.T)
 		if reading := r.Run(t.Context(), s, call).Readings[0]; len(reading.Values) != 1 || reading.Values[0] != 97 {
 			t.Fatalf("%+v: read %+v", c, reading)
 		}
-		sent := queries.all()
+		sent := last().header.Get("Authorization") + last().body
 		for _, want := range []string{"/eu-west-1/monitoring/", c.series, `{"Name":"LoadBalancer","Value":"app/web/1"},{"Name":"TargetGroup","Value":"targetgroup/` + c.group + `/1"}`} {
-			if last := sent[len(sent)-1]; !strings.Contains(last, want) {
-				t.Errorf("%+v: the request lacks %s: %s", c, want, last)
+			if !strings.Contains(sent, want) {
+				t.Errorf("%+v: the request lacks %s: %s", c, want, sent)
 			}
 		}
 	}
