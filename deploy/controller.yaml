@@ -7,7 +7,7 @@ metadata:
     app.kubernetes.io/name: sluice
     app.kubernetes.io/instance: sluice
 spec:
-  # The standby answers the admission webhook too, so that losing one pod lets no write through unchanged.
+  # The standby answers the admission webhook too, which matters while one pod is replaced.
   replicas: 2
   strategy:
     type: RollingUpdate

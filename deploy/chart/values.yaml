@@ -53,7 +53,7 @@ admission:
 leaderElection:
   # Always on with more than one replica.
   enabled: true
-  # A standby answers the admission webhook too, so that losing one pod lets no write through unchanged.
+  # A standby answers the admission webhook too, which matters while one pod is replaced.
   replicaCount: 2
   # The lease's name. By default Flagger's, followed by a hash of canarySelector if that is set.
   id: ""
